@@ -1,0 +1,1 @@
+"""factbot: ask a data question in Slack."""

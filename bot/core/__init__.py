@@ -1,0 +1,1 @@
+"""The product's rules and vocabulary, free of I/O."""

@@ -1,0 +1,1 @@
+"""Where answers come from: a question in, core events out."""
