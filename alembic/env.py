@@ -1,0 +1,13 @@
+"""Run by `bot.store.migrate`, which passes its connection in."""
+
+from alembic import context
+
+from bot.store.base import Base
+
+context.configure(
+    connection=context.config.attributes["connection"],
+    target_metadata=Base.metadata,
+    render_as_batch=True,
+)
+with context.begin_transaction():
+    context.run_migrations()

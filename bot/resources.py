@@ -1,0 +1,9 @@
+"""Files that sit at the top of a checkout and inside the package in a wheel."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent
+_INSTALLED = (_PACKAGE / "_alembic").is_dir()
+
+MIGRATIONS = _PACKAGE / "_alembic" if _INSTALLED else _PACKAGE.parent / "alembic"
+MANIFEST = (_PACKAGE if _INSTALLED else _PACKAGE.parent) / "manifest.yml"

@@ -1,0 +1,1 @@
+"""SQLAlchemy models and queries. A query is a plain function of a `Session`, run by `Database`."""

@@ -1,0 +1,113 @@
+"""Connections and transactions, on SQLite and PostgreSQL alike."""
+
+import asyncio
+import copy
+import sqlite3
+import zlib
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+
+import structlog
+from sqlalchemy import Engine, create_engine, event, func, make_url, select
+from sqlalchemy.exc import OperationalError
+from sqlalchemy.orm import Session
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+log = structlog.get_logger()
+
+_RETRY_SECONDS = 0.5
+_POSTGRES_THREADS = 4
+
+
+class Database:
+    """Runs each transaction whole on a thread: one hop off the event loop, not one for each statement."""
+
+    def __init__(self, url: str) -> None:
+        self.url = url
+        address = make_url(url)
+        self.file = Path(address.database or "") if address.get_backend_name() == "sqlite" else None
+        self.engine = _sqlite_engine(url, self.file) if self.file else _postgres_engine(url)
+        # SQLite has one writer at a time; a queue of our own is fairer and quicker than its busy loop.
+        self._writers = ThreadPoolExecutor(1 if self.file else _POSTGRES_THREADS, "database-write")
+        self._readers = ThreadPoolExecutor(2, "database-read")
+        self._patient = False
+
+    def patient(self) -> Self:
+        """The same database for work already accepted, which waits out an outage rather than fail."""
+        twin = copy.copy(self)
+        twin._patient = True
+        return twin
+
+    async def read(self, query: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        def run() -> T:
+            with Session(self.engine, expire_on_commit=False) as session:
+                return query(session, *args, **kwargs)
+
+        return await self._run(self._readers, run)
+
+    async def write(
+        self, change: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        def run() -> T:
+            with Session(self.engine, expire_on_commit=False) as session, session.begin():
+                if self.file:
+                    session.connection().exec_driver_sql("BEGIN IMMEDIATE")
+                result = change(session, *args, **kwargs)
+            return result
+
+        return await self._run(self._writers, run)
+
+    async def _run(self, threads: ThreadPoolExecutor, transaction: Callable[[], T]) -> T:
+        while True:
+            try:
+                return await asyncio.get_running_loop().run_in_executor(threads, transaction)
+            except OperationalError as error:
+                if not self._patient:
+                    raise
+                log.warning("the database is away or full; waiting", cause=type(error.orig).__name__)
+                await asyncio.sleep(_RETRY_SECONDS)
+
+    def close(self) -> None:
+        self._writers.shutdown()
+        self._readers.shutdown()
+        self.engine.dispose()
+
+
+def lock(session: Session, name: str) -> None:
+    """Take turns with other replicas until the transaction ends. On SQLite every write already does."""
+    if session.get_bind().dialect.name == "postgresql":
+        session.execute(select(func.pg_advisory_xact_lock(zlib.crc32(name.encode()))))
+
+
+def _sqlite_engine(url: str, file: Path) -> Engine:
+    engine = create_engine(url, hide_parameters=True, pool_size=20, connect_args={"timeout": 30})
+
+    @event.listens_for(engine, "do_connect")
+    def keep_private(*_: Any) -> None:
+        if not file.exists():
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.touch(0o600)
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _: Any) -> None:
+        connection.isolation_level = "IMMEDIATE"
+        connection.execute("PRAGMA journal_mode=WAL")
+        connection.execute("PRAGMA foreign_keys=ON")
+        connection.execute("PRAGMA secure_delete=ON")
+
+    return engine
+
+
+def _postgres_engine(url: str) -> Engine:
+    return create_engine(
+        url,
+        hide_parameters=True,
+        pool_size=_POSTGRES_THREADS + 2,
+        pool_pre_ping=True,
+        # A replica that freezes inside a transaction must not keep its locks.
+        connect_args={"connect_timeout": 3, "options": "-c idle_in_transaction_session_timeout=10000"},
+    )
