@@ -38,6 +38,7 @@ class People(Workspace):
         return message
 
     async def edit(self, message: Message, text: str) -> None:
+        message.extra.pop("blocks", None)
         message.extra["edited"] = {"user": message.user, "ts": self.new_ts()}
         self.rewrite(message, text, [])
         await _handed_over()

@@ -1,4 +1,4 @@
-"""What Slack does not document. Each default is the best-attested outcome or, failing that, the harder one."""
+"""What Slack does not document. Each default is the best-attested outcome, or else the harder one."""
 
 from dataclasses import dataclass, field
 

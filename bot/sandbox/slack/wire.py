@@ -13,7 +13,7 @@ def _rich_text(elements: list[Json]) -> Json:
 def _typed_blocks(markup: str) -> list[Json]:
     """Slack sends what a person typed twice: as `text` and as rich text."""
     elements: list[Json] = []
-    parts = [*TOKEN.split(markup), "", None]
+    parts = [*TOKEN.split(markup), "", ""]
     for text, target, label in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         if text:
             elements.append({"type": "text", "text": decode(text)})
