@@ -93,11 +93,10 @@ def _sql(intent: Intent, today: date, match_nothing: bool) -> str:
 def _explain(intent: Intent, rows: list[list[Any]]) -> str:
     assert intent.measure
     scope = "".join(f" for {' and '.join(values)}" for values in _filter_values(intent).values())
-    scope += f" {intent.period or 'over all orders'}"
+    scope += f" {intent.period or 'to date'}"
     if not rows or rows[0][-1] is None:
         return f"No orders were found{scope}."
-    measure = _MEASURES[intent.measure][1]
-    subject = measure.capitalize() + scope
+    subject = _MEASURES[intent.measure][1].capitalize() + scope
     if not intent.groups:
         return f"{subject} was **{rows[0][0]:,}**."
 
@@ -114,7 +113,7 @@ def _explain(intent: Intent, rows: list[list[Any]]) -> str:
             f"and lowest in {label(low)} at {low[-1]:,}."
         )
     end = "lowest" if intent.lowest_first else "highest"
-    text = f"By {measure}{scope}, **{label(first)}** is {end} at **{first[-1]:,}**."
+    text = f"{subject} is {end} for **{label(first)}**, at **{first[-1]:,}**."
     if len(rows) > 1:
         text += f" Next is {label(rows[1])} at {rows[1][-1]:,}"
         text += (
