@@ -102,6 +102,33 @@ def upgrade() -> None:
     op.create_index(op.f("ix_schedules_turn_id"), "schedules", ["turn_id"], unique=False)
     op.create_index(op.f("ix_schedules_user"), "schedules", ["user"], unique=False)
     op.create_table(
+        "sign_in_attempts",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("asker", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_sign_in_attempts")),
+    )
+    op.create_index(op.f("ix_sign_in_attempts_asker"), "sign_in_attempts", ["asker"], unique=False)
+    op.create_table(
+        "sign_in_links",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("asker", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_sign_in_links")),
+    )
+    op.create_index(op.f("ix_sign_in_links_asker"), "sign_in_links", ["asker"], unique=False)
+    op.create_table(
+        "sign_ins",
+        sa.Column("asker", sa.Text(), nullable=False),
+        sa.Column("account", sa.Text(), nullable=False),
+        sa.Column("cookies", sa.Text(), nullable=False),
+        sa.Column("version", sa.Text(), nullable=False),
+        sa.Column("extend_at", sa.Double(), nullable=True),
+        sa.Column("extending_until", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("asker", name=op.f("pk_sign_ins")),
+    )
+    op.create_table(
         "turns",
         sa.Column("id", INTEGER, nullable=False),
         sa.Column("key", sa.Text(), nullable=False),

@@ -28,7 +28,13 @@ def _factql(settings: Settings, http: httpx.AsyncClient, _: Database | None) -> 
 
 
 def _hitkeep(settings: Settings, http: httpx.AsyncClient, database: Database | None) -> Source | None:
-    return None
+    server, page, key = settings.hitkeep_base_url, settings.factbot_public_url, settings.factbot_secret_key
+    if not (server and page and key and database):
+        return None
+    # Imported here, so that `factbot ask` starts without SQLAlchemy and cryptography.
+    from bot.sources.hitkeep import HitKeep
+
+    return HitKeep(settings, http, database, base_url=server, public_url=page, key=key.get_secret_value())
 
 
 _BUILDERS: dict[str, Callable[[Settings, httpx.AsyncClient, Database | None], Source | None]] = {

@@ -1,5 +1,6 @@
 """Reading what a source sent, without trusting its shape."""
 
+import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,6 +11,8 @@ import httpx
 from bot.core.values import Number, clean, loads
 
 UNREADABLE = object()
+# Padding ragged rows multiplies the widest by the number of them.
+MAX_CELLS = 1_000_000
 _LABEL = re.compile(r"[\w.-]{1,40}", re.ASCII)
 
 
@@ -17,6 +20,7 @@ _LABEL = re.compile(r"[\w.-]{1,40}", re.ASCII)
 class Reply:
     """A whole reply that is not a stream. `body` is `UNREADABLE` when `text` is not JSON."""
 
+    request: httpx.Request
     status: int
     headers: httpx.Headers
     text: str
@@ -74,3 +78,9 @@ def shorten(text: str, limit: int, *, in_bytes: bool = False) -> str:
     )
     space = max(head.rfind(" "), head.rfind("\n"))
     return (head[:space] if space > len(head) // 2 else head.rstrip("0123456789.,")).rstrip() + "…"
+
+
+def duration(seconds: float) -> str:
+    size, unit = (3600, "hour") if seconds > 7200 else (60, "minute") if seconds >= 60 else (1, "second")
+    count = max(1, math.ceil(seconds / size))
+    return f"{count:,} {unit}{'' if count == 1 else 's'}"

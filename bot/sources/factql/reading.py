@@ -20,14 +20,12 @@ from bot.core.events import (
 from bot.core.table import Table
 from bot.core.values import clean, dumps, to_cell
 from bot.sources.factql.failures import error_event, refusal
-from bot.sources.wire import UNREADABLE, Reply, count_at, field, list_at, parse, text_at
+from bot.sources.wire import MAX_CELLS, UNREADABLE, Reply, count_at, field, list_at, parse, text_at
 
 PARTIAL_ADVICE = "FactQL sends at most 10 rows. To get the rest, narrow the question or run the SQL yourself."
 # Seconds to wait for more on a stream that stays open after a `done`, by how many of two signs say that the
 # answer is whole: an explanation, and the fields that the last `done` carries.
 GRACES = (30.0, 3.0, 1.0)
-# Padding ragged rows multiplies the widest by the number of them.
-_MAX_CELLS = 1_000_000
 _GARBLED = Interrupted("Part of FactQL's answer could not be read. Retry to ask again.", "unreadable event")
 _EMPTY = Failed(
     Fault.TRANSIENT, "FactQL finished without an answer. Retry, or ask another way.", "empty answer"
@@ -58,7 +56,7 @@ class Reading:
     def _signs(self) -> int:
         return bool(self._explanation or self._clarification) + self._last_done
 
-    def replied(self, reply: Reply) -> list[Event]:
+    def whole(self, reply: Reply) -> list[Event]:
         """A 200 that is JSON has the shape of `POST /query`."""
         body, result = reply.body, text_at(reply.body, "result")
         if reply.status != 200 or result not in ("success", "needs_clarification", "error"):
@@ -129,7 +127,7 @@ def _table(data: Any) -> Table | None:
     names = [_name(column) for column in list_at(data, "columns")]
     rows = [_row(row, names) for row in list_at(data, "rows")]
     width = max(map(len, [names, *rows]))
-    if width * len(rows) > _MAX_CELLS:
+    if width * len(rows) > MAX_CELLS:
         return None
     return Table(
         columns=(*names, *[""] * (width - len(names))),

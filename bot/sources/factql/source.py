@@ -136,11 +136,11 @@ class _Exchange(Reading):
     async def request(self) -> httpx.Request:
         return self._request
 
-    def heard(self, headers: httpx.Headers) -> None:
+    async def heard(self, headers: httpx.Headers) -> None:
         """FactQL's headers matter only on a refusal."""
 
-    def replied(self, reply: Reply) -> list[Event]:
-        return [_CHAT_LOST] if reply.status == 404 and self._continued else super().replied(reply)
+    async def replied(self, reply: Reply) -> list[Event]:
+        return [_CHAT_LOST] if reply.status == 404 and self._continued else self.whole(reply)
 
 
 def _workspaces(identity: Any) -> list[Target]:
