@@ -37,11 +37,17 @@ def cost(text: str) -> int:
 
 def size(node: Any, wording: bool = False) -> int:
     """What blocks take from the budget."""
-    if isinstance(node, dict):
-        return sum(size(value, key in _WORDING) for key, value in node.items() if key != "type")
     if isinstance(node, list):
         return sum(size(item, wording) for item in node)
-    return cost(node) if wording else 0
+    if not isinstance(node, dict):
+        return cost(node) if wording else 0
+    total = 0
+    for key, value in node.items():
+        if isinstance(value, (dict, list)):
+            total += size(value, key in _WORDING)
+        elif key in _WORDING:
+            total += cost(value)
+    return total
 
 
 def fair_share(wants: Iterable[int], total: int) -> int:

@@ -1,5 +1,6 @@
 """Slack's native charts: the one that a source asked for, or one chosen from the rows if none misleads."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -21,6 +22,7 @@ _WIDEST_SCALE = 10  # how many times one measure's peak may be another's on a sh
 _FEWEST_LINE_POINTS = 3
 _LONGEST_LABEL = 200
 _LONGEST_NUMBER = 40
+_YEARLY = re.compile("year|yr|fy|period|date|cohort", re.IGNORECASE)
 _MIDNIGHT = ("T00:00:00Z", "T00:00:00", " 00:00:00", "T00:00:00+00:00", " 00:00:00+00:00")
 
 
@@ -68,13 +70,20 @@ def full_title(chart: Chart, table: Table, limit: int) -> str:
 
 
 def point(cell: Cell) -> float | None:
-    """A cell's place on an axis. None too where a chart, which holds floats, would show other digits."""
+    """A cell's place on an axis. None too for a number so large that a float would change its whole part."""
     if not isinstance(cell, Number) or len(cell.text) > _LONGEST_NUMBER or (value := cell.value) is None:
         return None
     nearest = float(value)
-    if Decimal(repr(nearest)) != value:
+    if abs(nearest) >= 2**53:
         return None
-    return int(nearest) if nearest.is_integer() and abs(nearest) < 2**53 else nearest
+    return int(nearest) if nearest.is_integer() else nearest
+
+
+def drawn_exactly(cell: Cell) -> bool:
+    """Whether a chart, which holds floats, says all that this cell does."""
+    if isinstance(cell, Number) and (place := point(cell)) is not None:
+        return Decimal(repr(place)) == cell.value
+    return cell is None
 
 
 def _labels(table: Table, column: int) -> list[str]:
@@ -111,7 +120,7 @@ def _chosen(table: Table) -> Chart | None:
     labels = {column: texts for column, texts in labels.items() if len(set(texts)) > 1}
     if not 0 < len(measures) <= _MOST_CHOSEN_SERIES:
         return None
-    timed = [column for column, texts in labels.items() if all(map(moment, texts))]
+    timed = [column for column, texts in labels.items() if _is_time(table, column, texts)]
     unique = [column for column, texts in labels.items() if len(set(texts)) == len(texts)]
     # A name makes a better axis than the id or date beside it.
     named = [column for column in unique if column not in timed and isinstance(table.rows[0][column], str)]
@@ -132,6 +141,12 @@ def _chosen(table: Table) -> Chart | None:
     else:
         return None
     return _over_time(chart) if axis in timed else chart
+
+
+def _is_time(table: Table, column: int, labels: list[str]) -> bool:
+    # Order numbers 2001 to 2005 are not years.
+    could_be = isinstance(table.rows[0][column], str) or _YEARLY.search(_name(table, column))
+    return bool(could_be) and all(map(moment, labels))
 
 
 def _pivoted(table: Table, axis: list[str], split: list[str], measure: int, title: str) -> Chart:

@@ -34,7 +34,7 @@ def suggestions_shown(card: Card, style: Style, room: int) -> Shown:
     texts = card.answer.suggestions[:_MOST_SUGGESTIONS]
     if not texts:
         return Shown([])
-    longest = fair_share((2 * len(text) for text in texts), 2 * room) // 2
+    longest = fair_share(map(len, texts), room)
     written = rich_text(bullets(*(section(span(shorten(text, longest))) for text in texts)))
     buttons = actions(
         *(

@@ -8,7 +8,7 @@ from bot.render.blocks import Block
 from bot.render.limits import shorten
 
 _BREAK = "\u200b"  # invisible, and ends whatever Slack was about to recognise
-_LIVE = re.compile(r"@(?=(?:here|channel|everyone)\b)|:(?=//)|\bwww(?=\.)|`(?=``)", re.IGNORECASE)
+_LIVE = re.compile(r"@(?=(?:here|channel|everyone)\b)|:(?=//)|www(?=\.)|`(?=``)", re.IGNORECASE)
 _DOMAIN = re.compile(r"(?<=\w)\.(?=[a-z]{2})", re.IGNORECASE)
 
 

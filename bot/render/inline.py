@@ -14,16 +14,22 @@ from bot.render.blocks import Block, span
 
 _STYLES = {"strong": "bold", "em": "italic", "s": "strike"}
 _ESCAPES = frozenset("*_`|~#")  # any other backslash is likelier part of a path or a pattern
+_IN_PATH = re.compile(r"(?:\b[A-Za-z]:|\\\S*)\Z")
+_LONGEST_PATH = 80
 _LINK = re.compile(r"(?<!\w)!?\[([^\[\]\n]{1,300})\]\((https?://[^\s()]{1,2000})\)")
 
-_JOINED_BEFORE = re.compile(r"[A-Za-z0-9)\]}.%*_^=\\]\Z")
+_JOINED_BEFORE = re.compile(r"[A-Za-z0-9)\]}.%*_^\\]\Z")
 _JOINED_AFTER = re.compile(r"[A-Za-z0-9(\[{*_^]|\.[A-Za-z0-9]")
 _ENDS_IN_OPERAND = re.compile(r"[\d)] *\Z")
 _STARTS_WITH_OPERAND = re.compile(r" *[\d(]")
 
 
 def spans(tokens: Sequence[Token], *outer: str) -> list[Block]:
-    texts = [_text(token) for token in tokens]
+    texts: list[str] = []
+    before = ""
+    for token in tokens:
+        texts.append(_text(token, before))
+        before = (before + texts[-1])[-_LONGEST_PATH:]
     meant = _meant(tokens, texts)
     styles = list(outer)
     runs: list[tuple[str, list[str]]] = []
@@ -47,10 +53,10 @@ def spans(tokens: Sequence[Token], *outer: str) -> list[Block]:
     ]
 
 
-def _text(token: Token) -> str:
-    if token.type in ("softbreak", "hardbreak"):
-        return "\n"
-    if token.type == "text_special" and token.content not in _ESCAPES:
+def _text(token: Token, before: str) -> str:
+    if token.type == "hardbreak":
+        return "\\\n"
+    if token.type == "text_special" and (token.content not in _ESCAPES or _IN_PATH.search(before)):
         return token.markup
     return token.content
 
@@ -79,9 +85,12 @@ def _meant(tokens: Sequence[Token], texts: Sequence[str]) -> set[int]:
 
 
 def _is_emphasis(marker: str, before: str, inside: str, after: str) -> bool:
-    if _JOINED_BEFORE.search(before) or _JOINED_AFTER.match(after):
+    has_unit = marker == "**" and after[:1].isalpha()  # as in **3**x
+    if _JOINED_BEFORE.search(before) or (_JOINED_AFTER.match(after) and not has_unit):
         return False
     if inside.startswith((*")]},.;/",)) or inside.endswith((*"([{/",)):
+        return False
+    if len(marker) == 1 and before.endswith((*"/=?&#",)):  # within an address
         return False
     if marker == "__" and inside.isidentifier():
         return False

@@ -24,7 +24,7 @@ _STARTS_WITH_FIGURE = re.compile(_FIGURE)
 _LANGUAGE = re.compile(r"[A-Za-z]{0,12}")
 _CONTENT = re.compile(r"\d+|[^\W\d_]")
 _DEEPEST_INDENT = 6
-_MOST_TABLE_CELLS = 20_000
+_MOST_MARKERS = 2_000
 
 
 def _line(state: StateBlock, number: int) -> str:
@@ -49,7 +49,7 @@ def _parser() -> MarkdownIt:
     # Left off, since they drop or rewrite text: entities, HTML, links, indented code, underlined headings.
     parser = MarkdownIt("zero").disable("text_join")
     parser.enable(["table", "fence", "blockquote", "hr", "list", "heading"])
-    parser.enable(["newline", "escape", "backticks", "strikethrough", "emphasis"])
+    parser.enable(["escape", "backticks", "strikethrough", "emphasis"])
     ends = ["paragraph", "blockquote"]
     for name, rule, interrupts in (
         ("list", _unless(_is_arithmetic, rules_block.list_block), ends),
@@ -71,13 +71,18 @@ def markdown(source: str) -> list[Block]:
     """The caller bounds the source's length. Where parsing would lose anything, it is shown as typed."""
     if not source.strip():
         return []
-    lines = source.splitlines()
-    # The parser pads every row of a table to the width of its header.
-    if len(lines) * max(line.count("|") for line in lines) <= _MOST_TABLE_CELLS:
+    if _markers(source) <= _MOST_MARKERS:
         writer = _Writer(_PARSER.parse(source))
         if writer.elements and _CONTENT.findall("\n".join(writer.content)) == _CONTENT.findall(source):
             return [rich_text(*writer.elements)]
     return [rich_text(section(span(source)))]
+
+
+def _markers(source: str) -> int:
+    """Parsing takes time for each marker, and pads every row of a table to the width of its header."""
+    lines = source.splitlines()
+    cells = len(lines) * max(line.count("|") for line in lines)
+    return max(cells, len(lines) + sum(map(source.count, "*_`~\\")))
 
 
 class _Writer:

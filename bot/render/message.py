@@ -101,7 +101,7 @@ def _finished(card: Card, style: Style) -> list[Part]:
 
 
 def _has_text(text: str) -> bool:
-    return bool(text[:_LINE].strip())
+    return bool(text) and not text.isspace()
 
 
 def _status(answer: Answer) -> str:
@@ -166,9 +166,17 @@ def _summary(card: Card) -> str:
     elif answer.outcome is not Outcome.ANSWERED:
         gist = _ending(answer)
     else:
-        gist = read(_explanation(answer.explanation, True, _LINE).blocks).strip() or _rows_summary(answer)
+        gist = _lead(answer.explanation) or _rows_summary(answer)
     gist = gist[: _LINE + 1]
     return f"{shorten(card.headline, _LINE)} · {gist}" if _has_text(card.headline) else gist
+
+
+def _lead(explanation: str) -> str:
+    """The first paragraph without its markup, or more where that one only introduces the next."""
+    start = explanation[: _LINE + 1]
+    first = start.partition("\n\n")[0]
+    stands_alone = first.rstrip("* ").endswith((".", "!", "?"))
+    return read(_explanation(first if stands_alone else start, True, _LINE).blocks).strip()
 
 
 def _rows_summary(answer: Answer) -> str:

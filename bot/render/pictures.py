@@ -1,5 +1,6 @@
 """Pictures of the charts that a source asked for and Slack can't draw."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -8,12 +9,14 @@ from bot.core.answer import Answer
 from bot.core.table import Table
 from bot.render.charts import MOST_TABLES, Chart, full_title, native_charts, point, requested
 from bot.render.limits import shorten
+from bot.render.periods import moment
 
 MOST_POINTS = 1_000  # in a series; a longer one is shown as rows, never thinned
-_MOST_AXIS_LABELS = 8
+_AXIS_CHARACTERS = 100  # what fits side by side under a chart
 _LONGEST_TITLE = 80
 _LONGEST_LABEL = 40
 _BAR_HEIGHT = 16
+_MOST_NAMED_BARS = 120
 
 
 def picture_specs(answer: Answer) -> list[tuple[int, dict[str, Any]]]:
@@ -60,18 +63,17 @@ def _spec(chart: Chart, table: Table) -> dict[str, Any]:
     colours = {"scheme": "tableau10" if len(names) <= 10 else "tableau20"}
     encoding: dict[str, Any] = {"color": {**series, "legend": legend, "scale": colours}}
     height = 300
-    if chart.kind == "bar" and len(values) * _BAR_HEIGHT <= 2_000:
+    if chart.kind == "bar" and len(values) <= _MOST_NAMED_BARS and not all(map(moment, labels)):
         # On its side, every bar has room for its name.
         encoding |= {"y": along, "x": amount, "yOffset": series}
         height = max(height // 2, len(values) * _BAR_HEIGHT)
     else:
-        step = -(-len(labels) // _MOST_AXIS_LABELS)
+        step = math.ceil(len(labels) * (max(map(len, labels)) + 4) / _AXIS_CHARACTERS)
         shown = f"indexof(domain('x'), datum.value) % {step} == 0"
         axis = {
             "labelAngle": 0,
             "ticks": False,
             "labelPadding": 6,
-            "labelLimit": 80,
             "labelExpr": f"{shown} ? datum.label : ''",
         }
         encoding |= {"x": {**along, "axis": axis}, "y": amount}
@@ -79,6 +81,7 @@ def _spec(chart: Chart, table: Table) -> dict[str, Any]:
             encoding["xOffset"] = series
     # Without its dot, a value between two gaps would not be drawn at all.
     line = {"type": "line", "point": {"size": 14}, "invalid": "break-paths-show-domains"}
+    text = {"labelFontSize": 12, "labelLimit": 0}  # Vega's own shortening would cut through a number
     return {
         "title": {"text": full_title(chart, table, _LONGEST_TITLE), "anchor": "start", "fontSize": 16},
         "width": 680,
@@ -87,5 +90,10 @@ def _spec(chart: Chart, table: Table) -> dict[str, Any]:
         "data": {"values": values},
         "mark": line if chart.kind == "line" else {"type": "bar"},
         "encoding": encoding,
-        "config": {"axis": {"labelFontSize": 12}, "legend": {"labelFontSize": 12}, "view": {"stroke": None}},
+        "config": {
+            "axis": text,
+            "legend": text,
+            "axisQuantitative": {"tickCount": 6},
+            "view": {"stroke": None},
+        },
     }

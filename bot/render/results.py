@@ -3,12 +3,11 @@
 from functools import partial
 
 from bot.core.table import Table
-from bot.core.values import Number
 from bot.render import limits
 from bot.render.blocks import Block, context
 from bot.render.budget import Part, Shown, size
 from bot.render.card import Card, Style
-from bot.render.charts import MOST_TABLES, native_charts, point
+from bot.render.charts import MOST_TABLES, drawn_exactly, native_charts
 from bot.render.limits import shorten
 from bot.render.tables import is_grid, rows_shown
 from bot.render.text import count, rows_note
@@ -53,8 +52,7 @@ def _all_drawn(table: Table) -> bool:
     plot = table.plot
     if not plot or len({plot.x, *plot.series}) < len(table.columns):
         return False
-    cells = (row[column] for row in table.rows for column in plot.series)
-    return all(cell is None or (isinstance(cell, Number) and point(cell) is not None) for cell in cells)
+    return all(drawn_exactly(row[column]) for row in table.rows for column in plot.series)
 
 
 def _chart_alone(chart: Block, table: Table, room: int) -> Shown:
