@@ -13,8 +13,9 @@ _FILLER = frozenset(
         r"\w+",
         """a about again all an and are at be been break broken by can could did do does down during each
         for from get give got had has have how i in instead is it just know like list look looking many me
-        much my now number of ok okay on only our over per please s same see show so split tell thanks that the
-        them then there these this those to total us was we were what whats which who with would you""",
+        much my now number of ok okay on only our over per please s same see show so split tell thanks
+        that the them then there these this those to total us was we were what whats which who with would
+        you""",
     )
 )
 

@@ -1,6 +1,7 @@
 """Words, charts and the tool that was read, all worked out from a site's traffic."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from typing import Any
@@ -11,7 +12,7 @@ from bot.sandbox.hitkeep.traffic import Traffic
 
 _LABELS = {"visits": "Visits", "pageviews": "Pageviews", "signups": "Sign-ups"}
 _TRAIT_NAMES = {"path": "page", "referrer_host": "referrer"}
-_BUCKETS = {
+_BUCKETS: dict[str, Callable[[date], str]] = {
     "day": str,
     "week": lambda day: str(day - timedelta(days=day.weekday())),
     "month": lambda day: f"{day:%Y-%m}",
