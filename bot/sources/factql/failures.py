@@ -71,7 +71,9 @@ def error_event(data: Any) -> Declined | Failed:
         return Declined(message or "FactQL can't answer that from the data it has.", suggestions)
     if _message(data).endswith("?"):
         return Declined(_message(data), wants_reply=True)
-    message = f"FactQL could not answer that.{_quoted(data)} Retry, or put the question another way."
+    # Only `message` is meant for people; the other fields of a fault may hold internal detail.
+    said = _quoted(text_at(data, "message"))
+    message = f"FactQL could not answer that.{said} Retry, or put the question another way."
     return Failed(Fault.TRANSIENT, message, f"error event, status {status}")
 
 
