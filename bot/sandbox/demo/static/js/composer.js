@@ -53,9 +53,15 @@ export function composer(channel, thread) {
       value: draft.text,
       oninput: ({ target }) => write(target.value),
       onkeydown,
+      mounted: focusWithKeyboard,
     }),
     iconButton("send", "Send", null, { type: "submit", class: "send", disabled: !draft.text.trim() }),
   ]);
+}
+
+/** On a phone the keyboard would cover the answer. */
+function focusWithKeyboard(node) {
+  if (matchMedia("(hover: hover)").matches) node.focus();
 }
 
 export const isEnter = (event) => event.key === "Enter" && !event.shiftKey && !event.isComposing;

@@ -4,7 +4,7 @@ import { composer } from "./composer.js";
 import { h } from "./dom.js";
 import { icon, iconButton } from "./icons.js";
 import { avatar, message, repliesTo, status } from "./messages.js";
-import { examples } from "./samples.js";
+import { channelExamples, threadExamples } from "./samples.js";
 import { channelOf, openChannel, show, state } from "./store.js";
 import { home } from "./views.js";
 
@@ -24,7 +24,7 @@ export function channelPane() {
       ? home()
       : [
           list("channel", channel.id, [introduction(channel), messages.map((each) => message(each, "channel"))]),
-          h("div.writing", examples(channel, null), composer(channel, null)),
+          h("div.writing", channelExamples(channel), composer(channel, null)),
         ],
   ]);
 }
@@ -35,7 +35,6 @@ export function threadPane() {
   if (!root) return null;
   const replies = repliesTo(channel.id, root.ts);
   const count = replies.filter((reply) => !reply.private).length;
-  const withBot = [root, ...replies].some(({ user }) => user === state.workspace.bot.id);
   return h("section.pane.thread", { "aria-label": "Thread" }, [
     h("header.pane-header", [
       h("h2", "Thread"),
@@ -47,7 +46,11 @@ export function threadPane() {
       count > 0 && h("div.reply-count", count === 1 ? "1 reply" : `${count} replies`),
       replies.map((each) => message(each, "thread")),
     ]),
-    h("div.writing", status(channel.id, root.ts), withBot && examples(channel, root.ts), composer(channel, root.ts)),
+    h("div.writing", [
+      status(channel.id, root.ts),
+      threadExamples(channel, [root, ...replies]),
+      composer(channel, root.ts),
+    ]),
   ]);
 }
 

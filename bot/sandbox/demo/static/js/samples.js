@@ -8,21 +8,33 @@ import { personOf, show, state, toast } from "./store.js";
 
 const QUESTIONS = [
   "Top 5 customers by spend",
-  "Revenue by month this year",
+  "Revenue by month for the last 9 months",
   "How many orders today?",
-  "Monthly revenue by region last year",
-  "hitkeep: visitors by day",
+  "hitkeep: why did sign-ups dip?",
 ];
-const FOLLOW_UPS = ["and last month?", "by region", "only Furniture"];
+const FOLLOW_UPS = ["and last month?", "by region", "top 3 products"];
+const HITKEEP_FOLLOW_UPS = ["by country", "by page", "visits by day"];
 
-export function examples(channel, thread) {
-  const mention = `@${state.workspace.bot.handle} `;
-  let texts = FOLLOW_UPS;
-  if (!thread && channel.direct) texts = [...QUESTIONS, "help"];
-  else if (!thread && !channel.has_bot) texts = QUESTIONS.slice(0, 3).map((text) => `/ask ${text}`);
-  else if (!thread) texts = [...QUESTIONS.map((text) => mention + text), "/ask Units by category", "/ask help"];
-  const example = (text) =>
-    h("button.example", { type: "button", onclick: () => say(text, channel, thread) }, text.replace(mention, ""));
+export function channelExamples(channel) {
+  if (channel.direct) return examples([...QUESTIONS, FOLLOW_UPS[0], "help"], channel, null, false);
+  if (!channel.has_bot) return examples(QUESTIONS.map((text) => `/ask ${text}`), channel, null, false);
+  return examples([...QUESTIONS, "/ask Units by category", "/ask help"], channel, null, true);
+}
+
+/** `messages` is the whole thread. Someone who joins it has to mention the bot, as in Slack. */
+export function threadExamples(channel, messages) {
+  const { bot, me } = state.workspace;
+  const answer = messages.findLast(({ user }) => user === bot.id);
+  if (!answer) return null;
+  const texts = JSON.stringify(answer.blocks).includes("HitKeep") ? HITKEEP_FOLLOW_UPS : FOLLOW_UPS;
+  return examples(texts, channel, messages[0].ts, !channel.direct && !messages.some(({ user }) => user === me));
+}
+
+function examples(texts, channel, thread, mention) {
+  const example = (text) => {
+    const typed = mention && !text.startsWith("/") ? `@${state.workspace.bot.handle} ${text}` : text;
+    return h("button.example", { type: "button", onclick: () => say(typed, channel, thread) }, text);
+  };
   return h("div.examples", { role: "group", "aria-label": "Examples" }, h("span", "Try"), texts.map(example));
 }
 

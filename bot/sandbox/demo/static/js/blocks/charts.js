@@ -55,7 +55,7 @@ function plot({ type, series, axis_config: axes = {} }, title, width) {
 }
 
 function roundTicks(low, high) {
-  const rough = (high - low || 1) / 4;
+  const rough = (high - low || 1) / 5;
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
   const first = Math.floor(low / step);
