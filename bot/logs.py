@@ -20,7 +20,7 @@ def _without_exception_text(_: WrappedLogger, __: str, event: EventDict) -> Even
 
 
 def configure(level: str) -> None:
-    """One JSON object a line, or columns on a terminal. Libraries log only warnings: below that they quote payloads."""
+    """JSON lines, or columns on a terminal. Libraries log only warnings: below that they quote payloads."""
     shared: list[structlog.typing.Processor] = [
         structlog.contextvars.merge_contextvars,
         structlog.processors.add_log_level,

@@ -172,7 +172,7 @@ def _missing(given: Callable[[str], bool], *, slack: bool, source: bool) -> Iter
     if slack and not given("slack_bot_token"):
         yield f"SLACK_BOT_TOKEN is missing; copy it from {_BOT_TOKEN_PAGE}."
     if slack and not (given("slack_app_token") or given("slack_signing_secret")):
-        yield f"SLACK_APP_TOKEN is missing; make one on {_APP_TOKEN_PAGE}. For HTTP, set SLACK_SIGNING_SECRET."
+        yield f"SLACK_APP_TOKEN (or SLACK_SIGNING_SECRET, for HTTP) is missing; see {_APP_TOKEN_PAGE}."
     if source and not (given("factql_api_key") or given("hitkeep_base_url")):
         yield "FACTQL_API_KEY is missing; set it, or HITKEEP_BASE_URL, so that there is a source to ask."
     if slack and given("hitkeep_base_url"):

@@ -79,7 +79,7 @@ def upgrade() -> None:
         sa.Column("user", sa.Text(), nullable=False),
         sa.Column("turn_id", INTEGER, nullable=False),
         sa.Column("question", sa.Text(), nullable=False),
-        sa.Column("history", sa.JSON(), nullable=False),
+        sa.Column("context", sa.JSON(), nullable=False),
         sa.Column("source", sa.Text(), nullable=False),
         sa.Column("target_id", sa.Text(), nullable=True),
         sa.Column("target_label", sa.Text(), nullable=True),
@@ -142,9 +142,11 @@ def upgrade() -> None:
         sa.Column("lane", sa.Text(), nullable=False),
         sa.Column("route", sa.Text(), nullable=False),
         sa.Column("response_url", sa.Text(), nullable=True),
+        sa.Column("replaces_reply", sa.Boolean(), nullable=False),
         sa.Column("typed", sa.Text(), nullable=True),
         sa.Column("edited", sa.Text(), nullable=True),
         sa.Column("question", sa.Text(), nullable=True),
+        sa.Column("context", sa.JSON(), nullable=False),
         sa.Column("notes", sa.Text(), nullable=True),
         sa.Column("source", sa.Text(), nullable=True),
         sa.Column("target_id", sa.Text(), nullable=True),
@@ -160,6 +162,7 @@ def upgrade() -> None:
         sa.Column("ended_at", sa.Double(), nullable=True),
         sa.Column("outcome", sa.Text(), nullable=True),
         sa.Column("sql", sa.Text(), nullable=True),
+        sa.Column("explanation", sa.Text(), nullable=True),
         sa.Column("answer", sa.Text(), nullable=True),
         sa.Column("headline", sa.Text(), nullable=True),
         sa.Column("writer", sa.Text(), nullable=True),
@@ -171,6 +174,7 @@ def upgrade() -> None:
         sa.Column("in_public", sa.Boolean(), nullable=False),
         sa.Column("delivered_at", sa.Double(), nullable=True),
         sa.Column("replaced", sa.Boolean(), nullable=False),
+        sa.Column("erased_at", sa.Double(), nullable=True),
         sa.Column("deleted_at", sa.Double(), nullable=True),
         sa.Column("deleted_by", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_turns")),
@@ -178,6 +182,14 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_turns_asked_at"), "turns", ["asked_at"], unique=False)
+    op.create_index(
+        "ix_turns_declined",
+        "turns",
+        ["asked_at"],
+        unique=False,
+        sqlite_where=sa.text("outcome = 'declined'"),
+        postgresql_where=sa.text("outcome = 'declined'"),
+    )
     op.create_index(
         "ix_turns_open",
         "turns",
@@ -221,20 +233,20 @@ def upgrade() -> None:
     op.create_index(op.f("ix_turns_thread"), "turns", ["thread"], unique=False)
     op.create_index("ix_turns_user_asked_at", "turns", ["user", "asked_at"], unique=False)
     op.create_index(
-        "ix_turns_with_question",
-        "turns",
-        ["asked_at"],
-        unique=False,
-        sqlite_where=sa.text("question IS NOT NULL"),
-        postgresql_where=sa.text("question IS NOT NULL"),
-    )
-    op.create_index(
         "ix_turns_with_rows",
         "turns",
         ["asked_at"],
         unique=False,
         sqlite_where=sa.text("answer IS NOT NULL"),
         postgresql_where=sa.text("answer IS NOT NULL"),
+    )
+    op.create_index(
+        "ix_turns_with_text",
+        "turns",
+        ["asked_at"],
+        unique=False,
+        sqlite_where=sa.text("erased_at IS NULL"),
+        postgresql_where=sa.text("erased_at IS NULL"),
     )
     op.create_table(
         "uploads",
@@ -244,3 +256,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("file_id", name=op.f("pk_uploads")),
     )
     op.create_index(op.f("ix_uploads_turn_id"), "uploads", ["turn_id"], unique=False)
+    op.create_table(
+        "usage",
+        sa.Column("day", INTEGER, nullable=False),
+        sa.Column("user", sa.Text(), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.Column("questions", INTEGER, nullable=False),
+        sa.Column("seconds", sa.Double(), nullable=False),
+        sa.Column("added_seconds", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("day", "user", "outcome", name=op.f("pk_usage")),
+    )

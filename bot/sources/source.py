@@ -47,7 +47,7 @@ class Source(Protocol):
 
     @property
     def accounts(self) -> Accounts | None:
-        """None when one key serves everybody. Otherwise answers are their asker's own unless an admin says so."""
+        """None when one key serves everybody. Otherwise an answer is its asker's own by default."""
 
     async def targets(self, asker: str) -> list[Target]:
         """What this person could ask about; empty when the source doesn't say. Raises `SourceError`."""

@@ -20,4 +20,6 @@ class Base(DeclarativeBase):
         int: BigInteger().with_variant(Integer(), "sqlite"),
         dict[str, Any]: JSON(),
         list[float]: JSON(),
+        list[str]: JSON(),
+        list[list[str]]: JSON(),
     }

@@ -56,8 +56,7 @@ class Database:
             with Session(self.engine, expire_on_commit=False) as session, session.begin():
                 if self.file:
                     session.connection().exec_driver_sql("BEGIN IMMEDIATE")
-                result = change(session, *args, **kwargs)
-            return result
+                return change(session, *args, **kwargs)
 
         return await self._run(self._writers, run)
 

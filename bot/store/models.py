@@ -13,6 +13,11 @@ def _partial_index(name: str, *columns: str, where: str) -> Index:
     return Index(name, *columns, sqlite_where=text(where), postgresql_where=text(where))
 
 
+def place_key(team: str, channel: str, ts: str) -> str:
+    """Names a message, and also the thread under that message."""
+    return f"{team}:{channel}:{ts}"
+
+
 class Via(StrEnum):
     MESSAGE = "message"  # a mention, a thread reply or a DM
     COMMAND = "command"
@@ -29,15 +34,13 @@ class Route(StrEnum):
     """Who is to see an answer."""
 
     PLACE = "place"  # everyone where it was asked
+    DIRECT = "direct"  # the asker, in the DM where they asked
     PRIVATE = "private"  # the asker, by a response URL
-    DM = "dm"  # the asker, in their DM
+    DM = "dm"  # the asker, in their DM, though it was asked elsewhere
 
 
 class Turn(Base):
-    """One question, at most one paid call, and one message.
-
-    A place key is `team:channel:ts`. It names a message, and also the thread under that message.
-    """
+    """One question, at most one paid call, and one message."""
 
     __tablename__ = "turns"
     __table_args__ = (
@@ -48,7 +51,8 @@ class Turn(Base):
         _partial_index("ix_turns_previous", "previous_id", where="previous_id IS NOT NULL"),
         _partial_index("ix_turns_schedule", "schedule_id", "id", where="schedule_id IS NOT NULL"),
         _partial_index("ix_turns_with_rows", "asked_at", where="answer IS NOT NULL"),
-        _partial_index("ix_turns_with_question", "asked_at", where="question IS NOT NULL"),
+        _partial_index("ix_turns_with_text", "asked_at", where="erased_at IS NULL"),
+        _partial_index("ix_turns_declined", "asked_at", where="outcome = 'declined'"),
         {"sqlite_autoincrement": True},
     )
 
@@ -67,11 +71,15 @@ class Turn(Base):
     lane: Mapped[str]
     route: Mapped[str] = mapped_column(default=Route.PLACE)
     response_url: Mapped[str | None]
+    # A private reply takes the place of the message that its response URL came from.
+    replaces_reply: Mapped[bool] = mapped_column(default=False)
 
-    # As Slack sent it, until `question` is made from it; kept to tell a real edit from a link preview.
+    # In Slack's markup, as first sent and as last edited. `question` is what the source was asked.
     typed: Mapped[str | None]
     edited: Mapped[str | None]
     question: Mapped[str | None]
+    # Earlier turns from outside its thread that give it its meaning, as [question, SQL].
+    context: Mapped[list[list[str]]] = mapped_column(default=list)
     # Our own words on the answer, one note a line.
     notes: Mapped[str | None]
     source: Mapped[str | None]
@@ -93,6 +101,8 @@ class Turn(Base):
     ended_at: Mapped[float | None]
     outcome: Mapped[str | None]
     sql: Mapped[str | None]
+    explanation: Mapped[str | None]
+    # The rest of the answer, as `answers.encode` writes it.
     answer: Mapped[str | None]
     headline: Mapped[str | None]
 
@@ -109,8 +119,18 @@ class Turn(Base):
     delivered_at: Mapped[float | None]
     # A retry has taken its message over.
     replaced: Mapped[bool] = mapped_column(default=False)
+    # Its text is gone, by Delete or by the purge.
+    erased_at: Mapped[float | None]
     deleted_at: Mapped[float | None]
     deleted_by: Mapped[str | None]
+
+    @property
+    def first_run(self) -> int:
+        return self.first_id or self.id
+
+    @property
+    def source_seconds(self) -> float | None:
+        return self.ended_at - self.started_at if self.ended_at and self.started_at else None
 
 
 class Errand(Base):
@@ -146,14 +166,14 @@ class Schedule(Base):
     turn_id: Mapped[int] = mapped_column(index=True)
     # What to ask, with the earlier turns that give it its meaning. It outlives their purge.
     question: Mapped[str]
-    history: Mapped[dict[str, Any]]
+    context: Mapped[list[list[str]]]
     source: Mapped[str]
     target_id: Mapped[str | None]
     target_label: Mapped[str | None]
     target_channel: Mapped[str | None]
     options: Mapped[dict[str, Any]]
     # The result's columns of figures, for the form.
-    columns: Mapped[dict[str, Any]]
+    columns: Mapped[list[str]]
     timetable: Mapped[dict[str, Any]]
     rule: Mapped[dict[str, Any]]
     # None is the owner's DM.
@@ -185,6 +205,19 @@ class Feedback(Base):
     good: Mapped[bool]
     reason: Mapped[str | None]
     at: Mapped[float] = mapped_column(index=True)
+
+
+class Usage(Base):
+    """Totals by day, so that Home need not read a month of turns."""
+
+    __tablename__ = "usage"
+
+    day: Mapped[int] = mapped_column(primary_key=True)
+    user: Mapped[str] = mapped_column(primary_key=True)
+    outcome: Mapped[str] = mapped_column(primary_key=True)
+    questions: Mapped[int]
+    seconds: Mapped[float]
+    added_seconds: Mapped[float]
 
 
 class Upload(Base):

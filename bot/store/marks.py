@@ -1,0 +1,25 @@
+"""Things that happened in a place, kept without their text."""
+
+from enum import StrEnum
+
+from sqlalchemy import exists, select
+from sqlalchemy.orm import Session
+
+from bot.store.models import Mark
+
+
+class Kind(StrEnum):
+    ASIDE = "aside"  # someone talked past the bot in a thread
+    HINT = "hint"  # a person had their one hint in a thread
+    GONE = "gone"  # a question was deleted before it reached us
+    NEW = "new"  # a person ended their DM conversation
+    SHARED = "shared"  # an event said that a channel is shared with another organisation
+
+
+def add(session: Session, kind: Kind, place: str, at: float) -> None:
+    session.merge(Mark(kind=kind, place=place, at=at))
+
+
+def any_between(session: Session, kind: Kind, place: str, after: float = 0, until: float = 1e18) -> bool:
+    marked = exists().where(Mark.kind == kind, Mark.place == place, Mark.at > after, Mark.at <= until)
+    return bool(session.scalar(select(marked)))

@@ -1,0 +1,132 @@
+"""A turn's life: waiting, started, ended, delivered. Each step is taken once, whoever tries first."""
+
+from collections.abc import Collection
+from typing import Any
+
+from sqlalchemy import ColumnElement, func, or_, select, update
+from sqlalchemy.orm import Session, defer
+
+from bot.core.answer import Answer, Outcome
+from bot.store import answers
+from bot.store.models import Replica, Route, Turn, Via
+
+# Older turns would not fit in any source's history.
+_THREAD_DEPTH = 100
+
+WITHOUT_ROWS = defer(Turn.answer, raiseload=True)
+
+
+def get(session: Session, turn_id: int) -> Turn | None:
+    return session.get(Turn, turn_id)
+
+
+def existing(session: Session, turn_id: int) -> Turn:
+    return session.get_one(Turn, turn_id)
+
+
+def by_key(session: Session, key: str) -> Turn | None:
+    return session.scalar(select(Turn).where(Turn.key == key))
+
+
+def in_thread(session: Session, thread: str) -> list[Turn]:
+    """The turns asked in a thread, shown in it or at its root, oldest first."""
+    belongs = or_(Turn.thread == thread, Turn.shown_in == thread, Turn.key == thread)
+    newest = select(Turn).options(WITHOUT_ROWS).where(belongs).order_by(Turn.id.desc()).limit(_THREAD_DEPTH)
+    return list(reversed(session.scalars(newest).all()))
+
+
+def open_in_lane(session: Session, lane: str) -> list[Turn]:
+    is_open = (Turn.lane == lane) & Turn.delivered_at.is_(None)
+    return list(session.scalars(select(Turn).options(WITHOUT_ROWS).where(is_open).order_by(Turn.id)))
+
+
+def next_beside(session: Session, turn_id: int) -> int | None:
+    """The oldest open turn in this turn's lane."""
+    lane = select(Turn.lane).where(Turn.id == turn_id).scalar_subquery().correlate(None)
+    return session.scalar(select(func.min(Turn.id)).where(Turn.lane == lane, Turn.delivered_at.is_(None)))
+
+
+def count_open(session: Session) -> int:
+    return session.scalar(select(func.count(Turn.lane)).where(Turn.delivered_at.is_(None))) or 0
+
+
+def asked_since(session: Session, user: str, since: float) -> list[Turn]:
+    """A person's turns, oldest first."""
+    theirs = (Turn.user == user) & (Turn.asked_at >= since)
+    return list(session.scalars(select(Turn).options(WITHOUT_ROWS).where(theirs).order_by(Turn.asked_at)))
+
+
+def latest_inline(session: Session, user: str, channel: str, since: float) -> Turn | None:
+    """The last turn at the top level of a person's DM."""
+    inline = (Turn.channel == channel) & (Turn.route == Route.DIRECT) & Turn.thread_ts.is_(None)
+    theirs = select(Turn).where(Turn.user == user, Turn.asked_at >= since, inline)
+    return session.scalar(theirs.options(WITHOUT_ROWS).order_by(Turn.asked_at.desc()).limit(1))
+
+
+def count_paid_since(session: Session, user: str, since: float) -> int:
+    counted = select(func.count()).where(
+        Turn.user == user,
+        Turn.asked_at >= since,
+        Turn.via != Via.SHARE,
+        Turn.outcome.is_distinct_from(Outcome.REFUSED),
+    )
+    return session.scalar(counted) or 0
+
+
+def following(session: Session, turn_id: int, via: Via) -> list[Turn]:
+    return list(session.scalars(select(Turn).where(Turn.origin_id == turn_id, Turn.via == via)))
+
+
+def compared_with(session: Session, turn_ids: Collection[int]) -> list[Turn]:
+    """The later runs that show figures of these turns."""
+    showing = select(Turn).where(Turn.previous_id.in_(turn_ids), Turn.deleted_at.is_(None))
+    return list(session.scalars(showing.options(WITHOUT_ROWS)))
+
+
+def ended_among(session: Session, turn_ids: Collection[int]) -> list[int]:
+    return list(session.scalars(select(Turn.id).where(Turn.id.in_(turn_ids), Turn.ended_at.is_not(None))))
+
+
+def change(session: Session, /, turn_id: int, *conditions: ColumnElement[bool], **fields: Any) -> Turn | None:
+    """The changed turn, or None if it did not meet the conditions."""
+    statement = update(Turn).where(Turn.id == turn_id, *conditions).values(fields).returning(Turn)
+    return session.scalar(
+        statement, execution_options={"synchronize_session": False, "populate_existing": True}
+    )
+
+
+def claim(session: Session, turn_id: int, replica: str) -> Turn | None:
+    """Become the writer of the turn's message, unless another living replica is."""
+    free = or_(Turn.writer.is_(None), Turn.writer == replica, Turn.writer.not_in(select(Replica.id)))
+    return change(session, turn_id, free, writer=replica)
+
+
+def release(session: Session, turn_id: int, replica: str) -> None:
+    change(session, turn_id, Turn.writer == replica, writer=None)
+
+
+def start(session: Session, /, turn_id: int, now: float, **fields: Any) -> Turn | None:
+    """Record the one attempt. None means that the source must not be called."""
+    fresh = Turn.started_at.is_(None) & Turn.ended_at.is_(None)
+    return change(session, turn_id, fresh, started_at=now, **fields)
+
+
+def ending_fields(answer: Answer, now: float) -> dict[str, Any]:
+    return {
+        "ended_at": now,
+        "outcome": answer.outcome,
+        "session_id": answer.session_id,
+        "sql": answer.sql or None,
+        "explanation": answer.explanation or None,
+        "answer": answers.encode(answer),
+    }
+
+
+def end(session: Session, /, turn_id: int, answer: Answer, now: float, **fields: Any) -> Turn:
+    """The first ending stands. Returns the turn with whichever that was."""
+    ended = change(session, turn_id, Turn.ended_at.is_(None), **ending_fields(answer, now), **fields)
+    return ended or session.get_one(Turn, turn_id)
+
+
+def begin_post(session: Session, turn_id: int, now: float) -> Turn | None:
+    return change(session, turn_id, Turn.deleted_at.is_(None), posting_at=now)
