@@ -71,6 +71,11 @@ def folded(title: str, *children: Block) -> Block:
     }
 
 
+def picture(title: str, file_id: str) -> Block:
+    alt_text = f"Chart: {shorten(title, limits.CAPTION)}".removesuffix(": ")
+    return {"type": "image", "alt_text": alt_text, "slack_file": {"id": file_id}}
+
+
 def confirmation(title: str, text: str, label: str) -> Block:
     """The dialog before something that can't be undone."""
     return {

@@ -34,6 +34,20 @@ class Action(StrEnum):
     DELETE = "delete"
     RATE = "rate"  # argument: up or down
     LINK = "link"  # opens an address; needs only its ack
+    EDITED = "edited"  # ask a question's edited text
+    CHOOSE = "choose"  # argument: a target's id
+
+    # These belong to no turn, so their value is `:argument`.
+    EXAMPLE = "example"  # argument: a source and an example's position
+    CONNECT = "connect"
+    DISCONNECT = "disconnect"
+    CHANGE_SETTINGS = "change_settings"
+    # argument: a schedule's id
+    EDIT_SCHEDULE = "edit_schedule"
+    PAUSE_SCHEDULE = "pause_schedule"
+    RESUME_SCHEDULE = "resume_schedule"
+    RUN_SCHEDULE = "run_schedule"
+    DELETE_SCHEDULE = "delete_schedule"
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +60,7 @@ class Card:
     question: str = ""
     # Named without a notification, as "Asked by Ana" or "Ana's digest". Outside text.
     byline: str = ""
-    # Why a scheduled message speaks up, such as an alert that fired. It leads the message and the notification.
+    # Why a scheduled message speaks up, such as an alert that fired. It leads the message.
     headline: str = ""
     notes: tuple[str, ...] = ()  # shown with the answer's own notes
     seconds: float | None = None

@@ -33,6 +33,10 @@ CHART_POINTS = 20
 CHART_LABEL = 20
 CHART_TITLE = 50
 
+OPTIONS = 100
+OPTION_LABEL = 75
+VIEW_BLOCKS = 100
+
 ELLIPSIS = "…"
 
 # A figure read backwards: digits with their separators or exponent, then any sign or currency.

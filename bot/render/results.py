@@ -4,7 +4,7 @@ from functools import partial
 
 from bot.core.table import Table
 from bot.render import limits
-from bot.render.blocks import Block, context
+from bot.render.blocks import Block, context, picture
 from bot.render.budget import Part, Shown, size
 from bot.render.card import Card, Style
 from bot.render.charts import MOST_TABLES, drawn_exactly, native_charts
@@ -37,11 +37,7 @@ def result_parts(card: Card, style: Style) -> list[Part]:
 def _charts(card: Card, style: Style) -> dict[int, Block]:
     tables = card.answer.tables
     pictures = {
-        position: {
-            "type": "image",
-            "alt_text": f"Chart: {shorten(tables[position].title, limits.CAPTION)}".removesuffix(": "),
-            "slack_file": {"id": file_id},
-        }
+        position: picture(tables[position].title, file_id)
         for position, file_id in card.pictures
         if style <= Style.TABLE and position < len(tables)
     }
