@@ -1,0 +1,166 @@
+"""People and channels, looked up at most once in five minutes."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from bot.core.values import clean
+from bot.slack import rate_limits
+from bot.slack.api import Api, Refusal, Throttled, Unavailable
+
+T = TypeVar("T")
+
+CACHE_SECONDS = 300
+_CHANNEL_TRIES = 3
+
+
+@dataclass(frozen=True)
+class Workspace:
+    team: str
+    enterprise: str | None
+    url: str
+    bot_user: str
+    bot_id: str
+
+
+@dataclass(frozen=True)
+class Person:
+    name: str
+    zone: str
+    admin: bool
+    guest: bool
+    outsider: bool
+    gone: bool
+
+
+@dataclass(frozen=True)
+class Channel:
+    name: str
+    shared: bool
+    public: bool
+    has_bot: bool
+
+
+class _Cache(Generic[T]):
+    """One call in flight for each key. A look-up that learned nothing is kept for a moment only."""
+
+    def __init__(self, api: Api, method: str, fetch: Callable[[str], Awaitable[T | None]]) -> None:
+        self._api = api
+        self._claim = rate_limits.background(rate_limits.call(method))
+        self._fetch = fetch
+        self._entries: dict[str, asyncio.Task[T | None]] = {}
+        self._background_line = asyncio.Lock()
+
+    async def get(self, key: str, background: bool = False) -> T | None:
+        if background and key not in self._entries:
+            # It waits before it starts a call, so that a live question never joins a slow one.
+            async with self._background_line:
+                if key not in self._entries:
+                    await self._api.budget.take(self._claim)
+                self.start(key)
+        return await asyncio.shield(self.start(key))
+
+    def start(self, key: str) -> asyncio.Task[T | None]:
+        if key not in self._entries:
+            self._entries[key] = asyncio.create_task(self._load(key))
+        return self._entries[key]
+
+    async def _load(self, key: str) -> T | None:
+        began, value = time.monotonic(), None
+        try:
+            value = await self._fetch(key)
+        except Refusal:
+            pass
+        finally:
+            life = CACHE_SECONDS - (time.monotonic() - began) if value is not None else 2
+            asyncio.get_running_loop().call_later(life, self._entries.pop, key)
+        return value
+
+
+class Directory:
+    """None means that Slack would not say. While Slack is away or throttling, a look-up waits."""
+
+    def __init__(self, api: Api, workspace: Workspace) -> None:
+        self._api = api
+        self._workspace = workspace
+        self.people = _Cache(api, "users.info", self._person)
+        self.channels = _Cache(api, "conversations.info", self._channel)
+        self.members = _Cache(api, "conversations.members", self._members)
+        self.dms = _Cache(api, "conversations.open", self._dm)
+
+    def warm(self, user: str, channel: str | None) -> None:
+        """Start the look-ups that a question will need while it is still being stored."""
+        self.people.start(user)
+        if channel:
+            self.channels.start(channel)
+
+    async def name_of(self, user: str) -> str:
+        person = await self.people.get(user)
+        return person.name if person else user
+
+    async def _person(self, user_id: str) -> Person:
+        user = (await self._api.call("users.info", user=user_id))["user"]
+        profile = user.get("profile") or {}
+        enterprise = (user.get("enterprise_user") or {}).get("enterprise_id")
+        ours = user.get("team_id") == self._workspace.team or (
+            enterprise is not None and enterprise == self._workspace.enterprise
+        )
+        names = (
+            profile.get("real_name"),
+            user.get("real_name"),
+            profile.get("display_name"),
+            user.get("name"),
+        )
+        return Person(
+            name=clean(next(filter(None, names), user_id)),
+            zone=user.get("tz") or "UTC",
+            admin=bool(user.get("is_admin") or user.get("is_owner")),
+            guest=bool(user.get("is_restricted") or user.get("is_ultra_restricted")),
+            outsider=bool(user.get("is_stranger")) or not ours,
+            gone=bool(user.get("deleted") or user.get("is_bot")),
+        )
+
+    async def _channel(self, channel_id: str) -> Channel | None:
+        failures = 0
+        while failures < _CHANNEL_TRIES:
+            try:
+                return _channel_from(
+                    (await self._api.call_once("conversations.info", channel=channel_id))["channel"]
+                )
+            except Throttled:
+                continue
+            except Unavailable:
+                failures += 1
+                # Waits out an outage, which says nothing about this channel.
+                await self._api.call("auth.test")
+        return None
+
+    async def _members(self, channel_id: str) -> frozenset[str]:
+        members: set[str] = set()
+        cursor = None
+        while True:
+            page = await self._api.call(
+                "conversations.members", channel=channel_id, cursor=cursor, limit=1000
+            )
+            members.update(page["members"])
+            if not (cursor := next_cursor(page)):
+                return frozenset(members)
+
+    async def _dm(self, user_id: str) -> str:
+        return str((await self._api.call("conversations.open", users=user_id))["channel"]["id"])
+
+
+def next_cursor(page: dict[str, Any]) -> str | None:
+    return (page.get("response_metadata") or {}).get("next_cursor") or None
+
+
+def _channel_from(channel: dict[str, Any]) -> Channel:
+    direct = bool(channel.get("is_im") or channel.get("is_mpim"))
+    return Channel(
+        name=clean(channel.get("name") or ""),
+        shared=bool(channel.get("is_ext_shared") or channel.get("is_pending_ext_shared")),
+        public=not (direct or channel.get("is_private")),
+        has_bot=bool(channel.get("is_member", direct)) and not channel.get("is_archived"),
+    )
