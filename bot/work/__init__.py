@@ -1,0 +1,1 @@
+"""Accepted work: answering a question, running an errand or a schedule, recovering and purging."""

@@ -1,0 +1,74 @@
+"""What a turn's message says besides the answer."""
+
+from functools import partial
+
+from bot.core.answer import Answer, Outcome
+from bot.core.changes import Changes
+from bot.core.comparing import compare
+from bot.core.markup import decode
+from bot.render.card import Card
+from bot.slack.audience import Barrier, is_dm
+from bot.slack.writer import Writer
+from bot.store import turns, uploads
+from bot.store.answers import answer_of
+from bot.store.models import Route, Turn, Via
+from bot.work import chats
+from bot.work.context import Work
+
+
+def writer_for(work: Work, turn: Turn, background: bool = False) -> Writer:
+    return Writer(work.slack, work.database, turn, partial(describe, work), background)
+
+
+def question_of(turn: Turn) -> str:
+    return turn.question or decode(turn.typed or "", {})
+
+
+def title_of(question: str, context: list[list[str]]) -> str:
+    """A follow-up means little without the questions that led to it."""
+    return " → ".join([*(text for text, _ in context[-2:]), question])
+
+
+async def describe(work: Work, turn: Turn, answer: Answer) -> Card:
+    source = work.sources.get(turn.source or "")
+    answered = answer.outcome is Outcome.ANSWERED
+    beside_its_question = turn.via == Via.MESSAGE and turn.route != Route.DM
+    options = (f"{name}: {value}" for name, value in turn.options.items())
+    files = await work.database.read(uploads.of, turn.id) if turn.delivered_at else []
+    return Card(
+        id=turn.id,
+        answer=answer,
+        source=source.title if source else turn.source or "",
+        scope=" · ".join(filter(None, [turn.target_label, *options])),
+        question="" if beside_its_question else title_of(question_of(turn), turn.context),
+        byline=await _byline(work, turn),
+        headline=turn.headline or "",
+        notes=tuple((turn.notes or "").splitlines()),
+        seconds=turn.source_seconds,
+        changes=await _changes(work, turn, answer) if answered else None,
+        pictures=tuple((file.position, file.file_id) for file in files if file.position is not None),
+        can_share=answered and await _can_share(work, turn),
+        can_pause=turn.via == Via.SCHEDULE,
+    )
+
+
+async def _byline(work: Work, turn: Turn) -> str:
+    if turn.route != Route.PLACE or turn.via == Via.MESSAGE:
+        return "Your scheduled question" if turn.via == Via.SCHEDULE else ""
+    verbs: dict[str, str] = {Via.SHARE: "Shared", Via.SCHEDULE: "Scheduled", Via.AGAIN: "Asked again"}
+    return f"{verbs.get(turn.via, 'Asked')} by {await work.slack.directory.name_of(turn.user)}"
+
+
+async def _changes(work: Work, turn: Turn, answer: Answer) -> Changes | None:
+    previous = await work.database.read(turns.get, turn.previous_id) if turn.previous_id else None
+    if previous is None or previous.answer is None or not chats.can_see(turn, previous):
+        return None
+    return compare(answer_of(previous), answer)
+
+
+async def _can_share(work: Work, turn: Turn) -> bool:
+    if is_dm(turn.channel) or turn.via in (Via.SCHEDULE, Via.SHARE) or turn.route == Route.PLACE:
+        return False
+    return (
+        turn.route == Route.PRIVATE or await work.slack.audience.barrier(turn.channel) is not Barrier.SHARED
+    )

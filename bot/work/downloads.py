@@ -1,0 +1,84 @@
+"""Files made from an answer. They reach the answer's readers and nobody else."""
+
+import asyncio
+import contextlib
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+from bot.render import pictures
+from bot.render.blocks import picture
+from bot.render.card import Action
+from bot.render.files import File, csv_files, whole_answer
+from bot.render.message import Message
+from bot.slack.api import Refusal
+from bot.slack.messages import Place
+from bot.slack.places import message_of
+from bot.store import turns, uploads
+from bot.store.answers import answer_of
+from bot.store.models import Errand, Route, Turn, Via
+from bot.work.cards import describe, question_of, writer_for
+from bot.work.context import Denied, Work
+from bot.work.errands import clicked_turn, reply, require_rows
+
+# The loop's own threads are the queue's, which must not wait behind a chart.
+_DRAWING = ThreadPoolExecutor(1, "drawing")
+# Slack refuses a new picture for up to 3 seconds, and a response URL has too few uses to try early.
+_PICTURE_READY_SECONDS = 3
+
+
+async def download(work: Work, click: Errand) -> None:
+    turn = await clicked_turn(work, click)
+    require_rows(work, turn)
+    card = replace(await describe(work, turn, answer_of(turn)), question=question_of(turn))
+    make = csv_files if click.kind == Action.CSV else lambda card: [whole_answer(card)]
+    files = await asyncio.get_running_loop().run_in_executor(_DRAWING, make, card)
+
+    place, posted = Place.dm(click.user), message_of(turn)
+    barrier = await work.slack.audience.barrier(turn.channel) if turn.route == Route.PLACE else None
+    if posted and not barrier:
+        in_channel = turn.route == Route.PLACE
+        place = Place(posted.channel, turn.message_thread_ts or (posted.ts if in_channel else None))
+    try:
+        channel = await work.slack.messages.channel_id(place)
+        if channel is None:
+            raise Refusal("no DM")
+        for file in files:
+            await work.slack.files.upload(turn.id, file, channel=channel, thread_ts=place.thread_ts)
+    except Refusal as refusal:
+        raise Denied(
+            f"Slack wouldn't take the file ({refusal.error}). An admin can check its file settings."
+        ) from None
+    if place.person and channel != click.channel:
+        await reply(work, click, f"The file is in your DM{f', because {barrier}' if barrier else ''}.")
+
+
+async def draw(work: Work, errand: Errand) -> None:
+    """Charts too long for Slack's own block follow their answer, which does not wait for them."""
+    turn = await work.database.read(turns.get, errand.turn_id or 0)
+    if turn is None or turn.answer is None:
+        return
+    answer, file_ids = answer_of(turn), []
+    with contextlib.suppress(Refusal):
+        for position, spec in pictures.picture_specs(answer):
+            png = await asyncio.get_running_loop().run_in_executor(_DRAWING, pictures.draw, spec)
+            file = File(f"chart-{turn.id}-{position + 1}.png", png)
+            file_id = await work.slack.files.upload(turn.id, file, background=turn.via == Via.SCHEDULE)
+            await work.database.write(uploads.add, file_id, turn.id, position)
+            file_ids.append((answer.tables[position].title, file_id))
+    if not file_ids:
+        return
+    if turn.route == Route.PRIVATE:
+        await _reply_with(work, turn, file_ids)
+        return
+    await asyncio.sleep(1)
+    async with work.running.lease(turn.id) as turn:
+        if turn.deleted_at is None:
+            await writer_for(work, turn).redraw(answer)
+
+
+async def _reply_with(work: Work, turn: Turn, charts: list[tuple[str, str]]) -> None:
+    """A private reply can't be edited, so its charts are a second one."""
+    await asyncio.sleep(_PICTURE_READY_SECONDS)
+    blocks = [picture(title, file_id) for title, file_id in charts]
+    with contextlib.suppress(Refusal):
+        await work.slack.messages.respond(turn.response_url or "", Message("The answer's chart", blocks))

@@ -1,0 +1,161 @@
+"""From a stored turn to a question worth paying for: who asks, which source and target, who will see it."""
+
+import asyncio
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy.orm import Session
+
+from bot.core import markup
+from bot.core.question import Question, Target
+from bot.slack.audience import is_dm
+from bot.slack.writer import Writer
+from bot.sources.source import Source
+from bot.store import preferences, schedules, turns
+from bot.store.models import Route, Turn, Via
+from bot.store.preferences import Choices
+from bot.work import chats
+from bot.work.context import Denied, Work
+
+# Each costs a look-up, from a budget that everyone shares.
+_MOST_NAMES = 20
+_SETTLED = ("question", "source", "target_id", "target_label", "target_channel", "options", "previous_id")
+
+
+@dataclass(frozen=True)
+class Plan:
+    source: Source
+    question: Question
+
+
+@dataclass(frozen=True)
+class _Surroundings:
+    earlier: list[Turn]
+    channel: Choices
+    person: Choices
+    called_off: bool
+
+
+def settled_fields(turn: Turn) -> dict[str, Any]:
+    """What `plan` has filled in so far, for the caller to store."""
+    return {name: getattr(turn, name) for name in _SETTLED}
+
+
+async def plan(work: Work, turn: Turn, writer: Writer, background: bool) -> Plan:
+    """Fills `turn` in as it goes. Raises `Denied` or `SourceError`."""
+    if turn.route == Route.PLACE and not background:
+        work.slack.directory.channels.start(turn.channel)
+    refusal, around = await asyncio.gather(
+        work.slack.audience.refusal(turn.user, turn.channel, background),
+        work.database.read(_surroundings, turn),
+    )
+    if refusal or around.called_off:
+        raise Denied(refusal or "Its schedule was deleted.")
+    source = _choose_source(work, turn, around)
+    if turn.target_id is None:
+        _inherit_target(turn, source, around)
+    await _check_membership(work, turn, background)
+
+    text = turn.question or await decoded(work, turn.typed or "")
+    target = Target(turn.target_id, turn.target_label or "") if turn.target_id else None
+    draft = Question(text, work.asker(turn.user), target, turn.options)
+    question = await source.prepare(chats.with_chat(draft, turn, around.earlier))
+    turn.question, turn.options = question.text, dict(question.options)
+    _set_target(turn, question.target)
+
+    await writer.may_stay()
+    if writer.turn.route == Route.PLACE and (
+        because := kept_to_asker(source, question.target, around.channel)
+    ):
+        await writer.divert(because)
+    turn.route = writer.turn.route
+    if turn.first_id and (previous := chats.previous_run(turn, around.earlier)):
+        turn.previous_id = previous.id
+    return Plan(source, chats.with_chat(question, turn, around.earlier))
+
+
+def kept_to_asker(source: Source, target: Target | None, channel: Choices) -> str | None:
+    """Permissions that are per person say nothing about a channel's readers, so an admin has to."""
+    opened = channel.targets.get(source.name)
+    if source.accounts is None or (target and opened and target.id == opened.id):
+        return None
+    noun = source.target_noun
+    return f"{source.title} access is personal, and no admin has opened this {noun} to that channel"
+
+
+def _surroundings(session: Session, turn: Turn) -> _Surroundings:
+    return _Surroundings(
+        earlier=[past for past in turns.in_thread(session, turn.thread) if past.id < turn.id],
+        channel=preferences.get(session, turn.channel),
+        person=preferences.get(session, turn.user),
+        called_off=turn.via == Via.SCHEDULE and schedules.get(session, turn.schedule_id or 0) is None,
+    )
+
+
+def _choose_source(work: Work, turn: Turn, around: _Surroundings) -> Source:
+    leading = chats.leading_turn(turn, around.earlier)
+    chosen = (around.person if is_dm(turn.channel) else around.channel).source
+    name = turn.source or (leading and leading.source) or (chosen if chosen in work.sources else None)
+    turn.source = name or work.default_source
+    if turn.source not in work.sources:
+        others = " or ".join(f"{other}:" for other in work.sources)
+        raise Denied(f"“{turn.source}:” isn't set up here. Start your question with {others} instead.")
+    return work.sources[turn.source]
+
+
+def _inherit_target(turn: Turn, source: Source, around: _Surroundings) -> None:
+    leading = chats.leading_turn(turn, around.earlier, source.name)
+    if turn.question and source.accounts is None:
+        # It was asked before with no target, and has to mean the same again.
+        _set_target(turn, source.default_target)
+    elif leading and (leading.target_id or source.accounts is None):
+        turn.target_id, turn.target_label = leading.target_id, leading.target_label
+        turn.target_channel, turn.options = leading.target_channel, turn.options or leading.options
+    elif target := around.channel.targets.get(source.name):
+        _set_target(turn, target)
+        # A person's own sign-in decides what they reach; a shared key would reach anything.
+        turn.target_channel = turn.channel if source.accounts is None else None
+    else:
+        _set_target(
+            turn, around.person.targets.get(source.name) if source.accounts else source.default_target
+        )
+
+
+def _set_target(turn: Turn, target: Target | None) -> None:
+    turn.target_id, turn.target_label = (target.id, target.label) if target else (None, None)
+
+
+async def _check_membership(work: Work, turn: Turn, background: bool) -> None:
+    """Typing in a channel shows that one is in it. Anywhere else, and on a timer, it has to be looked up."""
+    audience = work.slack.audience
+    on_the_spot = turn.target_channel == turn.channel and turn.route != Route.DM and turn.via != Via.SCHEDULE
+    if (
+        turn.target_channel
+        and not on_the_spot
+        and not await audience.is_member(turn.user, turn.target_channel, background)
+    ):
+        raise Denied(
+            "This uses the data of a channel that you or I are no longer in, so I can't go on with it."
+        )
+    if (
+        turn.via == Via.SCHEDULE
+        and turn.route == Route.PLACE
+        and not await audience.is_member(turn.user, turn.channel, background)
+    ):
+        raise Denied("You or I are no longer in the channel that it posts to.")
+
+
+async def decoded(work: Work, typed: str) -> str:
+    directory = work.slack.directory
+    users, channels = (
+        markup.mentioned_users(typed)[:_MOST_NAMES],
+        markup.mentioned_channels(typed)[:_MOST_NAMES],
+    )
+    people, places = await asyncio.gather(
+        asyncio.gather(*map(directory.people.get, users)),
+        asyncio.gather(*map(directory.channels.get, channels)),
+    )
+    names = {user: person.name for user, person in zip(users, people, strict=True) if person}
+    # A private channel's name is not the asker's to learn.
+    names |= {id_: place.name for id_, place in zip(channels, places, strict=True) if place and place.public}
+    return markup.decode(typed, names)
