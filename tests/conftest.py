@@ -1,5 +1,8 @@
+import os
+
 import pytest
 
+from tests.support.postgres import NOT_INSTALLED, Postgres, find_programs
 from tests.support.world import open_world
 
 
@@ -17,3 +20,19 @@ async def world(stage):
     """The stand-ins and a bot with default settings."""
     await stage.start()
     return stage
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """One server for each test process. A test that stops it need not start it again."""
+    if find_programs() is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(NOT_INSTALLED)
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def postgres_url(postgres):
+    """An empty PostgreSQL database."""
+    postgres.start()
+    return postgres.new_database()
