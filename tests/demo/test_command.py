@@ -22,6 +22,8 @@ async def test_it_ignores_the_users_settings_and_leaves_nothing_behind(tmp_path,
             assert "factbot demo" in await response.text()
         [bot] = psutil.Process(process.pid).children()
         process.send_signal(stop)
+        if stop == signal.SIGINT:  # A terminal sends Ctrl-C to both.
+            bot.send_signal(stop)
         rest, _ = await process.communicate()
 
     assert process.returncode == 0

@@ -84,6 +84,14 @@ async def test_a_private_answer_is_seen_by_others_once_shared_and_until_deleted(
     await expect(shared).to_have_count(0)
 
 
+async def test_the_bot_answers_a_mention_once_it_is_invited(chat, shop):
+    await chat.choose("random")
+    await chat.say(chat.channel, "/invite @factbot ")
+    await button(chat.channel, "Top 5 customers by spend").click()
+
+    assert await figures(from_bot(chat.thread)) == top_customers(shop)
+
+
 async def test_a_question_in_a_shared_channel_is_answered_in_the_direct_message(chat, shop):
     await chat.choose("partners")
     await button(chat.channel, "Top 5 customers by spend").click()
@@ -103,7 +111,7 @@ async def test_signing_in_to_hitkeep_answers_the_waiting_question_with_a_chart(c
     email, password = await prompt.locator("dd").all_inner_texts()
 
     async with window.expect_page() as opened:
-        await prompt.get_by_role("button", name=re.compile("Sign in|Connect")).click()
+        await prompt.get_by_role("button", name="Sign in to HitKeep").click()
     page = await opened.value
     await page.get_by_label("HitKeep email").fill(email)
     await page.get_by_label("Password").fill(password)

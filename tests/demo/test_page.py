@@ -1,11 +1,14 @@
 """The page alone: the test plays the bot."""
 
+import time
+
 import pytest
 from playwright.async_api import expect
 from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
 from slack_sdk.web.async_client import AsyncWebClient
 
+from bot.sandbox.slack import Change
 from tests.support.browser import PHONE, Chat, button, from_bot, rows
 
 
@@ -123,18 +126,30 @@ async def test_a_person_mentions_edits_and_deletes(scene, chat):
     await expect(mine.locator(".text")).to_have_text("@Ben Sample is 1 < 2?")
     [message] = scene.slack.messages(scene.channels_of(scene.people[0])[0])
     assert message.text == f"<@{scene.people[1]}> is 1 &lt; 2?"
-    scene.slack.statuses[message.channel, message.ts] = ("is working…", message.versions[0].time)
 
     await chat.pick(mine, "Edit message")
     await expect(mine.get_by_role("textbox")).to_have_value("@ben is 1 < 2?")
     await mine.get_by_role("textbox").fill("never mind")
     await button(mine, "Save").click()
     await expect(mine.locator(".text")).to_have_text("never mind (edited)")
-    await expect(mine.get_by_role("status")).to_have_text("factbot is working…")
 
     await chat.pick(mine, "Delete message…")
     await button(chat.dialog, "Delete").click()
     await expect(mine).to_have_count(0)
+
+
+async def test_a_questions_thread_opens_only_once_the_bot_is_at_work_in_it(scene, chat, post):
+    await chat.say(chat.channel, "@factbot revenue")
+    await expect(chat.channel.locator(".message")).to_have_count(1)
+    post({"type": "header", "text": plain("Sign in first")}, visible_to=scene.people[0])
+    await expect(from_bot(chat.channel)).to_be_visible()
+    await expect(chat.thread).to_have_count(0)
+
+    [question] = scene.slack.messages(scene.channels_of(scene.people[0])[0])
+    scene.slack.statuses[question.channel, question.ts] = ("is working…", time.monotonic())
+    scene.slack.announce(Change("status", question.channel))
+
+    await expect(chat.thread.get_by_role("status")).to_have_text("factbot is working…")
 
 
 def form(note):

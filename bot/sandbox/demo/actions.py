@@ -59,9 +59,11 @@ class Say(_InChannel):
         if text.startswith("/"):
             return await self._command(scene, *text.split(maxsplit=1))
         message = await scene.slack.say(self.person, self.channel, text, thread_ts=self.thread_ts)
-        return {"ts": message.ts, "mentions_bot": scene.slack.mention in text}
+        return {"ts": message.ts}
 
     async def _command(self, scene: Scene, name: str, rest: str = "") -> Json | None:
+        if name.lower() == "/invite" and rest == scene.slack.mention:
+            return self._invite_bot(scene)
         known = scene.slack.manifest["features"]["slash_commands"][0]["command"]
         if name.lower() != known:
             raise LookupError(f"That is not a command here. Try {known}.")
@@ -71,6 +73,11 @@ class Say(_InChannel):
             )
         await scene.slack.command(self.person, self.channel, rest)
         return None
+
+    def _invite_bot(self, scene: Scene) -> Json:
+        scene.slack.channels[self.channel].bot_is_member = True
+        scene.slack.announce(Change("status", self.channel))
+        return {"notice": "The bot is in this channel now."}
 
 
 class Edit(_OnMessage):

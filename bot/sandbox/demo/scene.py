@@ -22,6 +22,7 @@ class Scene:
         self.shop = factql if isinstance(factql, Shop) else None
         self._factql_host = factql if isinstance(factql, str) else None
         self._bot_url = bot_url
+        self._hitkeep_url = hitkeep.base_url
 
         ana, ben = slack.add_user("Ana Sample", admin=True), slack.add_user("Ben Sample")
         self.people = [ana, ben]
@@ -42,9 +43,9 @@ class Scene:
                 "messages instead.",
             ),
             slack.add_channel("random", bot_is_member=False): (
-                "The bot is not in this channel",
-                "The bot can't see mentions here. /ask still works, and so does “Ask about this” in a "
-                "message's menu.",
+                "Everything else",
+                "The bot is not in this channel until you type /invite @factbot. /ask works without it, "
+                "and so does “Ask about this” in a message's menu.",
             ),
         }
 
@@ -80,6 +81,7 @@ class Scene:
             "shop_day": self.shop.today.isoformat() if self.shop else None,
             "factql_host": self._factql_host,
             "sign_in_page": f"{self._bot_url}/",
+            "hitkeep_pages": f"{self._hitkeep_url}/",
             "sign_ins": {id_: _sign_in(account) for id_, account in self._accounts.items()},
         }
 

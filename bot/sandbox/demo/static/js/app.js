@@ -1,7 +1,7 @@
 import { h, patch } from "./dom.js";
 import { channelPane, threadPane } from "./panes.js";
 import { sidebar } from "./sidebar.js";
-import { show, start, state } from "./store.js";
+import { channelOf, show, start, state } from "./store.js";
 import { modal } from "./views.js";
 
 const root = document.getElementById("app");
@@ -36,8 +36,16 @@ function newest(list) {
   return Math.min(list.scrollHeight - list.clientHeight, list.lastElementChild.offsetTop);
 }
 
+function openAwaitedThread() {
+  if (!state.awaited) return;
+  const { messages, statuses } = state.workspace;
+  const begun = [...messages, ...statuses].some((each) => each.channel === state.channel && each.thread_ts === state.awaited);
+  if (begun && !channelOf(state.channel).direct) Object.assign(state, { thread: state.awaited, awaited: null });
+}
+
 /** `follow` keeps up with new messages for a reader who was at the newest; `toEnd` takes a pane there. */
 function draw({ follow, toEnd }) {
+  openAwaitedThread();
   const lists = () => [...root.querySelectorAll(".messages")];
   const behind = new Map(lists().map((list) => [list, list.scrollTop < newest(list) - 24]));
   patch(root, page());

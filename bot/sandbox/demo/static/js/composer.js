@@ -1,14 +1,13 @@
 import { h } from "./dom.js";
 import { iconButton } from "./icons.js";
-import { change, memory, send, show, state } from "./store.js";
+import { change, memory, send, show, state, toast } from "./store.js";
 
 /** Sends text as typed. Gives whether it went. */
 export async function say(text, channel, thread) {
   const reply = await send("say", { channel: channel.id, thread_ts: thread, text });
   if (!reply) return false;
-  // The answer to a mention comes in its thread, so that is where the asker wants to look.
-  const opens = reply.mentions_bot && channel.has_bot && !channel.direct && !thread && state.channel === channel.id;
-  show(opens ? { thread: reply.ts } : {}, { toEnd: thread ? "thread" : "channel" });
+  if (reply.notice) toast(reply.notice);
+  show({ awaited: thread ? null : reply.ts }, { toEnd: thread ? "thread" : "channel" });
   return true;
 }
 
@@ -59,9 +58,9 @@ export function composer(channel, thread) {
   ]);
 }
 
-/** On a phone the keyboard would cover the answer. */
+/** Not on a phone, where the keyboard would cover the answer, and not in the middle of other typing. */
 function focusWithKeyboard(node) {
-  if (matchMedia("(hover: hover)").matches) node.focus();
+  if (matchMedia("(hover: hover)").matches && !document.activeElement.value) node.focus();
 }
 
 export const isEnter = (event) => event.key === "Enter" && !event.shiftKey && !event.isComposing;

@@ -1,7 +1,7 @@
 // Slack's mrkdwn and its <…> tokens, as views.
 
 import { h } from "./dom.js";
-import { channelOf, openChannel, personOf, state } from "./store.js";
+import { channelOf, openChannel, personOf, state, toast } from "./store.js";
 
 const TOKEN = /<([^<>]+)>/g;
 const SPAN = /```([^]+?)```|`([^`\n]+)`|<([^<>]+)>|(?<![\p{L}\p{N}])([*_~])(\S(?:[^\n]*?\S)??)\4(?![\p{L}\p{N}])/gu;
@@ -89,6 +89,9 @@ const isWebAddress = (url) => /^(https?:\/\/|mailto:)/i.test(url);
 export function visit(url, event) {
   event?.preventDefault();
   if (!isWebAddress(url)) return;
+  if (url.startsWith(state.workspace.hitkeep_pages)) {
+    return toast(`This opens ${new URL(url).pathname} in HitKeep. The stand-in has no pages to show.`);
+  }
   const [, channel, seconds, fraction] = url.match(/\/archives\/(\w+)\/p(\d+)(\d{6})/) ?? [];
   if (!channelOf(channel)) return void window.open(url, "_blank", "noopener,noreferrer");
   const ts = `${seconds}.${fraction}`;

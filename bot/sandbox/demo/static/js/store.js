@@ -7,6 +7,7 @@ export const state = {
   channel: null,
   tab: "messages",
   thread: null,
+  awaited: null, // a question whose thread opens as soon as the bot speaks in it
   drawer: false,
   menu: null,
   dialog: null,
@@ -40,7 +41,7 @@ export function start(drawPage) {
 
 export function switchTo(person) {
   sessionStorage.setItem("person", person);
-  Object.assign(state, { person, menu: null, editing: null, drawer: false });
+  Object.assign(state, { person, awaited: null, menu: null, editing: null, drawer: false });
   socket.onclose = socket.onmessage = null;
   socket.close();
   connect();
@@ -95,6 +96,6 @@ export function personOf(id) {
 export const channelOf = (id) => state.workspace.channels.find((channel) => channel.id === id);
 
 export function openChannel(channel, { tab = "messages", thread = null } = {}) {
-  show({ channel, tab, thread, drawer: false, editing: null });
+  show({ channel, tab, thread, awaited: null, drawer: false, editing: null });
   if (tab === "home") send("open_home");
 }
