@@ -1,38 +1,126 @@
 """The `factbot` command. Each command imports its own code, so that the quick ones start quickly."""
 
 import sys
+from enum import StrEnum
+from typing import Annotated
 
 import typer
+from typer import Argument, Option
 
 from bot.settings import SetupError
 
 cli = typer.Typer(
-    help="Ask a data question in Slack.",
+    help="Ask a data question in Slack. Settings come from the environment or a .env file.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
+
+
+class Format(StrEnum):
+    CSV = "csv"
+    JSONL = "jsonl"
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"factbot {version('factbot')}")
+        raise typer.Exit
+
+
+@cli.callback()
+def _options(
+    version: Annotated[bool, Option("--version", help="Show the version.", callback=_show_version)] = False,
+) -> None:
+    pass
 
 
 @cli.command()
 def serve() -> None:
     """Answer questions in a Slack workspace."""
-    from bot.app import run
     from bot.settings import load_settings
 
-    run(load_settings(slack=True, source=True))
+    # First, so that a wrong setting is named without waiting for the imports.
+    settings = load_settings(slack=True, source=True)
+    from bot.app import run
+
+    run(settings)
 
 
 @cli.command()
-def demo(port: int = typer.Option(0, help="The chat page's port; by default a free one.")) -> None:
+def demo(port: Annotated[int, Option(help="The chat page's port; by default a free one.")] = 0) -> None:
     """Try the bot on a local chat page, with no account."""
     from bot.commands.demo import run
 
     run(port)
 
 
+@cli.command(
+    epilog="Exit codes: 0 answered, 1 failed, 2 wrong usage, 3 declined or asked back, 4 interrupted, 130 Ctrl-C."
+)
+def ask(
+    question: Annotated[list[str], Argument(help="The question, in plain words.")],
+    chat: Annotated[str | None, Option(metavar="ID", help="Continue the chat that an answer named.")] = None,
+    workspace: Annotated[str | None, Option(metavar="ID", help="In place of FACTQL_WORKSPACE_ID.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object, every digit exact.")] = False,
+) -> None:
+    """Ask FactQL from the terminal.
+
+    Progress goes to stderr and the answer to stdout. HitKeep can't be asked here: it needs a sign-in from Slack.
+    """
+    from bot.commands.ask import run
+
+    raise typer.Exit(run(" ".join(question), chat and chat.strip(), workspace and workspace.strip(), as_json))
+
+
+@cli.command()
+def doctor(
+    ask: Annotated[
+        str | None, Option(metavar="QUESTION", help="Also ask FactQL this, which is paid.")
+    ] = None,
+) -> None:
+    """Check the settings, Slack, the sources and the database, and say how to fix what is wrong."""
+    from bot.commands.doctor import run
+
+    raise typer.Exit(run(ask))
+
+
+@cli.command()
+def manifest(
+    link: Annotated[bool, Option("--link", help="Print the address that creates the app from it.")] = False,
+    url: Annotated[
+        str | None, Option(help="The bot's public address, for HTTP in place of Socket Mode.")
+    ] = None,
+) -> None:
+    """Print the Slack app's manifest."""
+    from bot.commands.manifest import run
+
+    run(link, url)
+
+
+@cli.command()
+def export(
+    form: Annotated[Format, Option("--format", case_sensitive=False, help="CSV or JSON Lines.")] = Format.CSV,
+) -> None:
+    """Write the audit trail to stdout: who, where, when, question, SQL, outcome, feedback, deletions."""
+    from bot.commands.export import run
+
+    run(as_csv=form is Format.CSV)
+
+
+@cli.command()
+def forget(user: Annotated[str, Argument(help="Their Slack member id, such as U012AB3CD.")]) -> None:
+    """Erase a person's questions, answers, schedules and sign-in, for good."""
+    from bot.commands.forget import run
+
+    run(user)
+
+
 def main() -> None:
     try:
-        cli()
+        cli(prog_name="factbot")
     except SetupError as error:
         sys.exit("\n".join(["factbot can't go on:", *(f"  - {problem}" for problem in error.problems)]))
