@@ -157,6 +157,7 @@ def upgrade() -> None:
         sa.Column("first_id", INTEGER, nullable=True),
         sa.Column("previous_id", INTEGER, nullable=True),
         sa.Column("schedule_id", INTEGER, nullable=True),
+        sa.Column("due_at", sa.Double(), nullable=True),
         sa.Column("started_at", sa.Double(), nullable=True),
         sa.Column("session_id", sa.Text(), nullable=True),
         sa.Column("ended_at", sa.Double(), nullable=True),
@@ -205,6 +206,14 @@ def upgrade() -> None:
         unique=False,
         sqlite_where=sa.text("origin_id IS NOT NULL"),
         postgresql_where=sa.text("origin_id IS NOT NULL"),
+    )
+    op.create_index(
+        "ix_turns_own",
+        "turns",
+        ["user", "asked_at"],
+        unique=False,
+        sqlite_where=sa.text("schedule_id IS NULL AND question IS NOT NULL"),
+        postgresql_where=sa.text("schedule_id IS NULL AND question IS NOT NULL"),
     )
     op.create_index(
         "ix_turns_previous",
