@@ -28,12 +28,19 @@ def configure(level: str) -> None:
         _without_exception_text,
     ]
     renderer = structlog.dev.ConsoleRenderer() if sys.stderr.isatty() else structlog.processors.JSONRenderer()
+    # Through `logging`, which survives a log that can't be written, as on a full disk.
+    ours = logging.getLogger("factbot")
+    ours.setLevel(level.upper())
     structlog.configure(
-        processors=[*shared, renderer],
+        processors=[*shared, structlog.stdlib.ProcessorFormatter.wrap_for_formatter],
         wrapper_class=structlog.make_filtering_bound_logger(level),
-        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+        logger_factory=lambda *_: ours,
         cache_logger_on_first_use=True,
     )
     handler = logging.StreamHandler()
     handler.setFormatter(structlog.stdlib.ProcessorFormatter(processor=renderer, foreign_pre_chain=shared))
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    logging.raiseExceptions = False
+    logging.captureWarnings(True)
+    # Given no handler, DBOS would add one with a format of its own.
+    logging.getLogger("dbos").addHandler(logging.NullHandler())

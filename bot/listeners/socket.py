@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import time
 
 import structlog
 from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
@@ -42,12 +43,16 @@ class Socket:
                 handler.client.wss_uri = await handler.client.issue_new_wss_url()
                 await asyncio.wait_for(handler.client.connect(), _CONNECT_SECONDS)
                 log.info("connected to Slack")
-                pause = 0
+                opened_at = time.monotonic()
                 await self._until_broken(handler)
+                if time.monotonic() - opened_at > _PING_SECONDS:
+                    pause = 0
                 log.warning("the connection to Slack broke; making a new one")
             except Exception as error:
                 log.warning("could not connect to Slack", exc_info=error)
             finally:
+                # The session first: a goodbye on a dead connection would wait for its reply.
+                await handler.client.aiohttp_client_session.close()
                 with contextlib.suppress(Exception):
                     await asyncio.wait_for(handler.client.close(), 1)
             await asyncio.sleep(pause)

@@ -37,6 +37,10 @@ class Unavailable(Exception):
     """Slack may or may not have done it."""
 
 
+class NotTaken(Unavailable):
+    """Slack is away, and certainly did not do it."""
+
+
 class Refusal(Exception):
     """Slack said no, and would again."""
 
@@ -94,13 +98,16 @@ class Api:
             response = await getattr(self._client, method.replace(".", "_"))(**arguments)
         except SlackApiError as error:
             failure = await self._sort(claim, method, error.response)
+        except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
+            failure = NotTaken(type(error).__name__)
         except (aiohttp.ClientError, TimeoutError) as error:
             failure = Unavailable(type(error).__name__)
         else:
             self.token_refused = False
             metrics.SLACK_CALLS.labels(method, "ok").inc()
             return dict(response.data)
-        metrics.SLACK_CALLS.labels(method, type(failure).__name__.lower()).inc()
+        result = "unavailable" if isinstance(failure, Unavailable) else type(failure).__name__.lower()
+        metrics.SLACK_CALLS.labels(method, result).inc()
         log.warning("a call to Slack failed", method=method, cause=str(failure))
         raise failure
 
@@ -135,7 +142,7 @@ class Api:
         if error in TOKEN_ERRORS:
             # The work keeps until the operator brings a new token.
             self.token_refused = True
-            return Unavailable(f"{error}: replace SLACK_BOT_TOKEN")
+            return NotTaken(f"{error}: replace SLACK_BOT_TOKEN")
         if status >= 500 or not error or error in _PASSING_ERRORS:
             return Unavailable(error or status)
         return Refusal(error, json.dumps([body.get("errors"), body.get("response_metadata")]))

@@ -6,12 +6,13 @@ import sqlite3
 import zlib
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 import structlog
 from sqlalchemy import Engine, create_engine, event, func, make_url, select
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DBAPIError, OperationalError
 from sqlalchemy.orm import Session
 
 P = ParamSpec("P")
@@ -21,6 +22,15 @@ log = structlog.get_logger()
 
 _RETRY_SECONDS = 0.5
 _POSTGRES_THREADS = 4
+POSTGRES_CONNECTION = {
+    "connect_timeout": 3,
+    # A server that vanishes without a word must not hold a thread for the system's quarter of an hour.
+    "tcp_user_timeout": 10_000,
+    "keepalives_idle": 5,
+    "keepalives_interval": 2,
+    # A replica that freezes inside a transaction must not keep its locks.
+    "options": "-c idle_in_transaction_session_timeout=8000",
+}
 
 
 class Database:
@@ -60,12 +70,28 @@ class Database:
 
         return await self._run(self._writers, run)
 
+    async def scrub(self) -> None:
+        """Empty SQLite's write-ahead log, which still holds what has been erased. The purge tries again."""
+
+        def run() -> None:
+            # Every write waits while this waits for a reader, such as a backup, so it soon gives up.
+            with (
+                closing(sqlite3.connect(str(self.file), timeout=0.2)) as connection,
+                suppress(sqlite3.OperationalError),
+            ):
+                connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+        if self.file:
+            await self._run(self._writers, run)
+
     async def _run(self, threads: ThreadPoolExecutor, transaction: Callable[[], T]) -> T:
         while True:
             try:
                 return await asyncio.get_running_loop().run_in_executor(threads, transaction)
-            except OperationalError as error:
-                if not self._patient:
+            except DBAPIError as error:
+                if not (
+                    self._patient and (isinstance(error, OperationalError) or error.connection_invalidated)
+                ):
                     raise
                 log.warning("the database is away or full; waiting", cause=type(error.orig).__name__)
                 await asyncio.sleep(_RETRY_SECONDS)
@@ -107,6 +133,5 @@ def _postgres_engine(url: str) -> Engine:
         hide_parameters=True,
         pool_size=_POSTGRES_THREADS + 2,
         pool_pre_ping=True,
-        # A replica that freezes inside a transaction must not keep its locks.
-        connect_args={"connect_timeout": 3, "options": "-c idle_in_transaction_session_timeout=10000"},
+        connect_args=POSTGRES_CONNECTION,
     )

@@ -16,6 +16,10 @@ _THREAD_DEPTH = 100
 WITHOUT_ROWS = defer(Turn.answer, raiseload=True)
 
 
+class LeaseLost(Exception):
+    """We were silent for so long that another replica has taken the turn over."""
+
+
 def get(session: Session, turn_id: int) -> Turn | None:
     return session.get(Turn, turn_id)
 
@@ -102,13 +106,24 @@ def claim(session: Session, turn_id: int, replica: str) -> Turn | None:
 
 
 def release(session: Session, turn_id: int, replica: str) -> None:
-    change(session, turn_id, Turn.writer == replica, writer=None)
+    change(session, turn_id, leased_to(replica), writer=None)
 
 
-def start(session: Session, /, turn_id: int, now: float, **fields: Any) -> Turn | None:
+def leased_to(replica: str | None) -> ColumnElement[bool]:
+    return Turn.writer == replica
+
+
+def check_lease(session: Session, turn_id: int, replica: str | None) -> None:
+    if session.scalar(select(Turn.writer).where(Turn.id == turn_id)) != replica:
+        raise LeaseLost
+
+
+def start(
+    session: Session, /, turn_id: int, now: float, *conditions: ColumnElement[bool], **fields: Any
+) -> Turn | None:
     """Record the one attempt. None means that the source must not be called."""
     fresh = Turn.started_at.is_(None) & Turn.ended_at.is_(None)
-    return change(session, turn_id, fresh, started_at=now, **fields)
+    return change(session, turn_id, fresh, *conditions, started_at=now, **fields)
 
 
 def ending_fields(answer: Answer, now: float) -> dict[str, Any]:
@@ -122,11 +137,25 @@ def ending_fields(answer: Answer, now: float) -> dict[str, Any]:
     }
 
 
-def end(session: Session, /, turn_id: int, answer: Answer, now: float, **fields: Any) -> Turn:
+def end(
+    session: Session,
+    /,
+    turn_id: int,
+    answer: Answer,
+    now: float,
+    *conditions: ColumnElement[bool],
+    **fields: Any,
+) -> Turn:
     """The first ending stands. Returns the turn with whichever that was."""
-    ended = change(session, turn_id, Turn.ended_at.is_(None), **ending_fields(answer, now), **fields)
+    ended = change(
+        session, turn_id, Turn.ended_at.is_(None), *conditions, **ending_fields(answer, now), **fields
+    )
     return ended or session.get_one(Turn, turn_id)
 
 
-def begin_post(session: Session, turn_id: int, now: float) -> Turn | None:
-    return change(session, turn_id, Turn.deleted_at.is_(None), posting_at=now)
+def begin_post(session: Session, turn_id: int, replica: str | None, now: float) -> Turn | None:
+    """None for a turn that has been deleted."""
+    begun = change(session, turn_id, Turn.deleted_at.is_(None), leased_to(replica), posting_at=now)
+    if begun is None:
+        check_lease(session, turn_id, replica)
+    return begun

@@ -48,8 +48,9 @@ async def _answer(work: Work, turn: Turn, background: bool) -> None:
             return
         # If it was halted, whoever did that has stored the ending that stands, unless we are shutting down.
         answer = fold(attempt.answer, _RESTARTED)
+        ours = turns.leased_to(work.running.replica)
         ending = work.database.write(
-            turns.end, turn.id, answer, work.clock(), **planning.settled_fields(turn)
+            turns.end, turn.id, answer, work.clock(), ours, **planning.settled_fields(turn)
         )
         await asyncio.gather(ending, writer.settle())
         await writer.reload()
@@ -71,6 +72,8 @@ class _Attempt:
             return
         try:
             await self._ask(await planning.plan(self._work, self._turn, self._writer, self._background))
+        except turns.LeaseLost:
+            return
         except Denied as denial:
             self._take(events.Refused(str(denial)))
         except SourceError as error:
@@ -83,8 +86,9 @@ class _Attempt:
 
     async def _ask(self, plan: planning.Plan) -> None:
         work, self.started = self._work, True
+        ours = turns.leased_to(work.running.replica)
         started = await work.database.write(
-            turns.start, self._turn.id, work.clock(), **planning.settled_fields(self._turn)
+            turns.start, self._turn.id, work.clock(), ours, **planning.settled_fields(self._turn)
         )
         if started is None:
             return
@@ -97,8 +101,8 @@ class _Attempt:
             self.answer = replace(self.answer, session_id=plan.question.session_id)
 
     def _take(self, event: events.Event) -> None:
-        if isinstance(event, events.Failed | events.Interrupted):
-            log.warning("no answer", source=self._turn.source, cause=event.cause)
         self.answer = fold(self.answer, event)
+        if isinstance(event, events.Failed | events.Interrupted) and self.answer.outcome is not Outcome.HELD:
+            log.warning("no answer", source=self._turn.source, cause=event.cause)
         if self.answer.outcome is None:
             self._writer.show(self.answer)

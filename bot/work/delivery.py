@@ -13,8 +13,9 @@ from bot.render.message import Message, notice
 from bot.render.pictures import picture_specs
 from bot.slack.api import Refusal
 from bot.slack.messages import Whereabouts
+from bot.slack.placement import Gone
 from bot.slack.places import whereabouts_of
-from bot.slack.writer import Gone, Writer
+from bot.slack.writer import Writer
 from bot.store import rates, turns, usage
 from bot.store.answers import answer_of
 from bot.store.models import Route, Turn, Via
@@ -35,6 +36,8 @@ async def deliver(work: Work, writer: Writer) -> None:
     answer, drawable = answer_of(writer.turn), False
     try:
         drawable = await _show(work, writer, answer)
+    except turns.LeaseLost:
+        raise
     except Gone:
         await work.database.write(hearing.delete, work, writer.turn.id, "slack")
     except Refusal as refusal:

@@ -5,7 +5,7 @@ import time
 from datetime import UTC, datetime
 
 import structlog
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import SQLAlchemyError
 
 from bot.store import erasing, replicas, turns
 from bot.work import digests
@@ -21,15 +21,22 @@ _PURGE_BATCHES_A_TICK = 20
 
 
 async def take_over(work: Work, silent_since: float) -> None:
-    dead = await work.inbox.read(replicas.silent_since, silent_since, work.running.replica)
+    dead = await work.database.read(replicas.silent_since, silent_since, work.running.replica)
     if dead:
         log.info("taking over unfinished work", replicas=len(dead))
         await work.queue.take_over(dead)
-        await work.inbox.write(replicas.remove, dead)
+        await work.database.write(replicas.remove, dead)
 
 
 async def keep_beating(work: Work) -> None:
     in_touch_since = last_beat = time.time()
+    taking_over = asyncio.Lock()
+
+    async def look_for_the_dead(silent_since: float) -> None:
+        if not taking_over.locked():
+            async with taking_over:
+                await take_over(work, silent_since)
+
     while True:
         try:
             await work.inbox.write(replicas.beat, work.running.replica)
@@ -39,8 +46,10 @@ async def keep_beating(work: Work) -> None:
             last_beat = now
             # Whatever kept us from the database may have kept the others from it too; only those that
             # have retired are known to be gone.
-            await take_over(work, now - _SILENT_SECONDS if now - in_touch_since > _SILENT_SECONDS / 2 else 0)
-        except DBAPIError:
+            since = now - _SILENT_SECONDS if now - in_touch_since > _SILENT_SECONDS / 2 else 0
+            # Taking over much work is slow, and must not make us look dead in turn.
+            work.slack.tasks.spawn(look_for_the_dead(since))
+        except SQLAlchemyError:
             log.warning("the heartbeat could not be stored")
         await asyncio.sleep(_BEAT_SECONDS)
 
@@ -63,4 +72,5 @@ async def tick(work: Work) -> None:
             erasing.purge, work.clock(), settings.factbot_keep_rows_days, settings.factbot_keep_questions_days
         )
         if not (await asyncio.to_thread(work.queue.purge, before) or more):
-            return
+            break
+    await work.database.scrub()

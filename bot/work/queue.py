@@ -7,15 +7,19 @@ the top at any time, by any release.
 import asyncio
 import contextvars
 import threading
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import Callable, Coroutine, Mapping, Sequence
 from enum import StrEnum
+from functools import partial
 from typing import Any
 
+import structlog
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer
 from sqlalchemy import event
 from sqlalchemy.orm import Session
 
-from bot.store.database import Database
+from bot.store.database import POSTGRES_CONNECTION, Database
+
+log = structlog.get_logger()
 
 Job = Callable[[int], Coroutine[Any, Any, None]]
 
@@ -28,6 +32,7 @@ _SCHEDULED_AT_ONCE = 48
 # DBOS frees a lane just after its workflow returns.
 _LANE_FREED_SECONDS = 0.02
 _PURGE_BATCH = 1000
+_PAUSES_AFTER_FAILURE = (0.5, 5, 30)
 
 
 class Workflow(StrEnum):
@@ -39,7 +44,10 @@ class Workflow(StrEnum):
 class Queue:
     def __init__(self, database: Database, replica: str) -> None:
         serializer = DBOSPortableJSONSerializer()
+        # Whether work can be added: from the launch until a shutdown.
+        self.open = False
         self._url = database.url
+        connection = {} if database.file else {"connect_args": dict(POSTGRES_CONNECTION)}
         self._dbos = DBOS(
             config={
                 "name": _APPLICATION,
@@ -49,7 +57,7 @@ class Queue:
                 "serializer": serializer,
                 "max_executor_threads": 4,
                 "sys_db_pool_size": 10,
-                "db_engine_kwargs": {"hide_parameters": True},
+                "db_engine_kwargs": {"hide_parameters": True, **connection},
                 "scheduler_polling_interval_sec": 1,
                 "run_migrations": False,
                 "log_level": "WARNING",
@@ -87,7 +95,7 @@ class Queue:
 
         @DBOS.workflow(name="tick", max_recovery_attempts=None)
         async def on_tick(_at: Any, _context: Any) -> None:
-            await _outside_dbos(tick())
+            await _outside_dbos(tick)
 
         def prepare() -> None:
             DBOS.migrate(self._url)
@@ -105,9 +113,11 @@ class Queue:
         await DBOS.apply_schedules_async(
             [{"schedule_name": "tick", "workflow_fn": on_tick, "schedule": cron}]
         )
+        self.open = True
 
     def stop_taking(self) -> None:
         """Leave what is queued to other replicas, or to the next start."""
+        self.open = False
         for stop in self._dbos.background_thread_stop_events:
             stop.set()
 
@@ -117,8 +127,8 @@ class Queue:
 
     @property
     def taking(self) -> bool:
-        """Whether DBOS's thread for live work is there."""
-        return any(thread.name == f"queue-worker-{_LIVE}" for thread in threading.enumerate())
+        """Whether it is open, and DBOS's thread for live work is there."""
+        return self.open and any(thread.name == f"queue-worker-{_LIVE}" for thread in threading.enumerate())
 
     def purge(self, before: str) -> bool:
         """Forget one batch of workflows that ended before then. Blocks; true if there may be more."""
@@ -136,12 +146,18 @@ class Queue:
 
 def _workflow(job: Job) -> Job:
     async def run(row_id: int) -> None:
-        await _outside_dbos(job(row_id))
+        await _outside_dbos(partial(job, row_id), _PAUSES_AFTER_FAILURE)
         asyncio.get_running_loop().call_later(_LANE_FREED_SECONDS, DBOS.wake_queue, _LIVE)
 
     return run
 
 
-async def _outside_dbos(work: Coroutine[Any, Any, None]) -> None:
-    """DBOS would record a workflow's own calls to it as steps, and replay them."""
-    await asyncio.create_task(work, context=contextvars.Context())
+async def _outside_dbos(work: Callable[[], Coroutine[Any, Any, None]], pauses: Sequence[float] = ()) -> None:
+    """DBOS would replay a workflow's own calls to it as steps, and store an error's text and give up."""
+    for pause in (0, *pauses):
+        await asyncio.sleep(pause)
+        try:
+            await asyncio.create_task(work(), context=contextvars.Context())
+            return
+        except Exception:
+            log.exception("queued work failed")

@@ -6,9 +6,13 @@ from collections.abc import AsyncIterator, Iterator
 from typing import Any
 from weakref import WeakValueDictionary
 
+import structlog
+
 from bot.store import turns
 from bot.store.database import Database
 from bot.store.models import Turn
+
+log = structlog.get_logger()
 
 _LEASE_POLL_SECONDS = 0.05
 
@@ -27,13 +31,18 @@ class Running:
 
     @contextlib.asynccontextmanager
     async def lease(self, turn_id: int) -> AsyncIterator[Turn]:
-        """Be the only writer of a turn's message, on any replica. Gives the turn as it is now."""
+        """Be the only writer of a turn's message, on any replica. Gives the turn as it is now.
+
+        The block ends early if another replica takes us for dead.
+        """
         async with self._locks.setdefault(turn_id, asyncio.Lock()):
             with self.busy():
                 while not (turn := await self._database.write(turns.claim, turn_id, self.replica)):  # noqa: ASYNC110
                     await asyncio.sleep(_LEASE_POLL_SECONDS)
                 try:
                     yield turn
+                except turns.LeaseLost:
+                    log.warning("another replica has taken this question over")
                 finally:
                     await self._database.write(turns.release, turn_id, self.replica)
 

@@ -34,6 +34,7 @@ class _Socket:
 @dataclass
 class _Attempt:
     kind: str
+    ts: str | None
     sent_at: float = field(default_factory=time.monotonic)
     # The ack's payload, or the reason why there was none.
     outcome: asyncio.Future[Json | str] = field(default_factory=asyncio.Future)
@@ -102,13 +103,14 @@ class Delivery:
 
     def _acknowledge(self, attempt: _Attempt, payload: Json) -> None:
         """A late ack is recorded too, though nobody waits for it any more."""
-        ack = Ack(attempt.kind, time.monotonic() - attempt.sent_at)
+        ack = Ack(attempt.kind, time.monotonic() - attempt.sent_at, attempt.ts)
         self._slack.acks.append(ack)
         attempt.outcome.set_result(payload)
         self._slack.announce(Change("ack", ack))
 
     def _offer(self, envelope_type: str, payload: Json, retry: int = 0, reason: str = "") -> _Attempt:
-        attempt = _Attempt(payload.get("event", payload).get("type", "command"))
+        subject = payload.get("event", payload)
+        attempt = _Attempt(subject.get("type", "command"), subject.get("ts"))
         if url := self._slack.request_url:
             self._spawn(self._post(url, attempt, *self._signed(envelope_type, payload, retry, reason)))
         elif self.sockets:

@@ -216,6 +216,7 @@ class Call(NamedTuple):
 class Ack(NamedTuple):
     kind: str  # The event's or interaction's type, or "command".
     seconds: float
+    ts: str | None = None  # Of the event's message.
 
 
 class Change(NamedTuple):
