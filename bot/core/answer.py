@@ -8,6 +8,9 @@ from bot.core import events
 from bot.core.events import Event, Fault, Link
 from bot.core.table import Table
 
+# A source may never say that it has moved on, so its query and its rows each set a status.
+_QUERYING, _EXPLAINING = "Running the query…", "Writing the explanation…"
+
 
 class Outcome(StrEnum):
     ANSWERED = "answered"
@@ -52,9 +55,10 @@ def fold(answer: Answer, event: Event) -> Answer:
         case events.Query(sql):
             # Rows belong to the query before them, never to its replacement.
             replaced = answer.sql not in ("", sql)
-            return replace(answer, sql=sql, tables=() if replaced else answer.tables)
+            tables = () if replaced else answer.tables
+            return replace(answer, sql=sql, tables=tables, status=_EXPLAINING if tables else _QUERYING)
         case events.Rows(tables):
-            return replace(answer, tables=tables)
+            return replace(answer, tables=tables, status=_EXPLAINING)
         case events.Draft(text):
             return replace(answer, explanation=answer.explanation + text)
         case events.Explanation(text):

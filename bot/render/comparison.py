@@ -5,7 +5,7 @@ from itertools import islice
 
 from bot.core.changes import Changes, Move, TableChanges
 from bot.core.values import Cell
-from bot.render.blocks import bullets, context, rich_text, section, span
+from bot.render.blocks import bullets, context, paragraph, rich_text, section, span
 from bot.render.budget import Shown, cost
 from bot.render.text import cell_text, count, short_cell
 
@@ -57,7 +57,7 @@ def comparison_shown(changes: Changes, room: int) -> Shown:
             break
         lines.append(line)
     more = sum(_line_count(table) for table in changes.tables if table.changed) - len(lines)
-    blocks = [context(verdict(changes))] if verdict(changes) else []
+    blocks = [paragraph(verdict(changes), bold=True)] if verdict(changes) else []
     if lines:
         blocks.append(rich_text(bullets(*(section(span(line)) for line in lines))))
     rest = f"And {count(more, 'more change')}." if more else ""

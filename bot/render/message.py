@@ -90,13 +90,16 @@ def _finished(card: Card, style: Style) -> list[Part]:
         from_source = answer.outcome in (Outcome.DECLINED, Outcome.CLARIFY)
         footer = [_footer(card)] if from_source else []
         return [ending, partial(suggestions_shown, card, style), sql, notes, *links, *footer]
-    parts: list[Part] = [partial(_explanation, answer.explanation, True), *result_parts(card, style)]
+    changes = card.changes
+    parts: list[Part] = [
+        partial(_explanation, answer.explanation, True),
+        *([partial(comparison_shown, changes)] if changes else []),
+        *result_parts(card, style),
+    ]
     if not answer.tables and not _has_text(answer.explanation):
         parts.append(text_part(_NO_ANSWER, paragraph))
-    if changes := card.changes:
-        parts.append(partial(comparison_shown, changes))
-        if changes.query_changed:
-            parts.append(_code(changes.query_diff, "diff", "How the query changed" if fold else ""))
+    if changes and changes.query_changed:
+        parts.append(_code(changes.query_diff, "diff", "How the query changed" if fold else ""))
     return [*parts, sql, *links, notes, _remarks("Based on: ", answer.citations, ", "), _footer(card)]
 
 

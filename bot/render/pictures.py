@@ -12,10 +12,11 @@ from bot.render.limits import shorten
 from bot.render.periods import moment
 
 MOST_POINTS = 1_000  # in a series; a longer one is shown as rows, never thinned
-_AXIS_CHARACTERS = 100  # what fits side by side under a chart
+_WIDTH = 440  # narrow, so that labels can be read once a phone has shrunk it
+_AXIS_CHARACTERS = 56  # what fits side by side under a chart
 _LONGEST_TITLE = 80
 _LONGEST_LABEL = 40
-_BAR_HEIGHT = 16
+_BAR_HEIGHT = 18
 _MOST_NAMED_BARS = 120
 
 
@@ -59,10 +60,10 @@ def _spec(chart: Chart, table: Table) -> dict[str, Any]:
     along: dict[str, Any] = {"field": "label", "type": "ordinal", "sort": None, "title": None}
     amount = {"field": "value", "type": "quantitative", "title": names[0] if len(names) == 1 else None}
     series = {"field": "series", "type": "nominal", "sort": None}
-    legend = {"orient": "top", "title": None, "columns": 4} if len(names) > 1 else None
+    legend = {"orient": "top", "title": None, "columns": 3} if len(names) > 1 else None
     colours = {"scheme": "tableau10" if len(names) <= 10 else "tableau20"}
     encoding: dict[str, Any] = {"color": {**series, "legend": legend, "scale": colours}}
-    height = 300
+    height = 260
     if chart.kind == "bar" and len(values) <= _MOST_NAMED_BARS and not all(map(moment, labels)):
         # On its side, every bar has room for its name.
         encoding |= {"y": along, "x": amount, "yOffset": series}
@@ -81,10 +82,11 @@ def _spec(chart: Chart, table: Table) -> dict[str, Any]:
             encoding["xOffset"] = series
     # Without its dot, a value between two gaps would not be drawn at all.
     line = {"type": "line", "point": {"size": 14}, "invalid": "break-paths-show-domains"}
-    text = {"labelFontSize": 12, "labelLimit": 0}  # Vega's own shortening would cut through a number
+    # Vega's own shortening would cut through a number.
+    text = {"labelFontSize": 14, "titleFontSize": 14, "labelLimit": 0}
     return {
         "title": {"text": full_title(chart, table, _LONGEST_TITLE), "anchor": "start", "fontSize": 16},
-        "width": 680,
+        "width": _WIDTH,
         "height": height,
         "padding": 16,
         "data": {"values": values},

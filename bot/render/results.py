@@ -54,7 +54,10 @@ def _all_drawn(table: Table) -> bool:
 def _chart_alone(chart: Block, table: Table, room: int) -> Shown:
     if size(chart) > room:
         return rows_shown(table, Style.CODE, True, room)
-    return Shown([chart, context(rows_note(table))] if table.partial else [chart], cut=True)
+    notes = [rows_note(table)] if table.partial else []
+    return Shown(
+        [chart, context(" ".join([*notes, "The rows behind this chart are in Show all."]))], cut=True
+    )
 
 
 def _with_rows(chart: Block | None, table: Table, style: Style, room: int) -> Shown:

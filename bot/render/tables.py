@@ -11,7 +11,7 @@ from bot.render.blocks import Block, context, header, paragraph, preformatted, r
 from bot.render.budget import Shown, cost, fair_share
 from bot.render.card import Style
 from bot.render.limits import shorten
-from bot.render.text import aligned, cell_text, count, numeric_columns, rows_note, short_cell
+from bot.render.text import aligned, cell_text, count, numeric_columns, portion, rows_note, short_cell
 
 _FIELDS_FROM_COLUMNS = 4
 _MOST_FIELDS = 40
@@ -55,7 +55,7 @@ def rows_shown(table: Table, style: Style, titled: bool, room: int) -> Shown:
         blocks = [*heading, _fields(grid)]
     elif style is Style.NATIVE:
         grid = _corner(table, limits.DATA_TABLE_ROWS, limits.TABLE_COLUMNS, room)
-        blocks = [_data_table(grid, title.strip() or "Result")]
+        blocks = [_data_table(grid, title.strip() or _row_count(table, len(grid.rows)))]
     elif style is Style.TABLE:
         grid = _corner(table, limits.TABLE_ROWS, limits.TABLE_COLUMNS, room)
         blocks = [*heading, _plain_table(grid)]
@@ -65,6 +65,11 @@ def rows_shown(table: Table, style: Style, titled: bool, room: int) -> Shown:
     notes = _notes(table, grid, room)
     whole = len(grid.rows) == len(table.rows) and len(grid.lines[0]) == len(table.columns)
     return Shown([*blocks, context(" ".join(notes))] if notes else blocks, grid.shortened or not whole)
+
+
+def _row_count(table: Table, shown: int) -> str:
+    whole = shown == len(table.rows) and not table.partial
+    return count(shown, "row") if whole else f"{portion(table, shown).capitalize()} rows"
 
 
 def _single_value(table: Table, room: int) -> Shown:

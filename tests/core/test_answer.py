@@ -38,9 +38,17 @@ def folded(*stream):
     return reduce(fold, stream, Answer())
 
 
+def test_the_status_moves_on_with_the_work_until_the_source_gives_a_newer_one():
+    stream = [*PROGRESS[2:5], events.Query("SELECT 1"), events.Query("SELECT 2"), events.Status("Checking")]
+    assert [folded(*stream[: n + 1]).status for n in range(len(stream))] == [
+        *("Writing SQL", "Running the query…", "Writing the explanation…"),
+        *("Writing the explanation…", "Running the query…", "Checking"),
+    ]
+
+
 def test_a_stream_becomes_an_answer_only_at_its_end():
     running = folded(*PROGRESS)
-    assert (running.outcome, running.status, running.explanation) == (None, "Writing SQL", "EMEA leads")
+    assert (running.outcome, running.explanation) == (None, "EMEA leads")
     assert folded(*PROGRESS, events.Explanation("EMEA."), events.Answered()) == Answer(
         Outcome.ANSWERED,
         sql="SELECT 1",
