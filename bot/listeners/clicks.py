@@ -8,12 +8,12 @@ from slack_bolt.async_app import AsyncAck, AsyncApp
 
 from bot.listeners import forms
 from bot.render.card import Action
-from bot.render.forms import FIELD, reason_form
+from bot.render.forms import FIELD
 from bot.slack.messages import Whereabouts
 from bot.store.models import Errand
-from bot.work import preferences, scheduling
+from bot.work import actions, preferences, scheduling
 from bot.work.context import Work
-from bot.work.errands import errand_for, memo_of, submit
+from bot.work.errands import errand_for, submit
 from bot.work.workflows import HANDLERS
 
 _VALUE = re.compile(r"(?P<turn>[0-9]{1,18})?(?::(?P<argument>[ -~]{0,150}))?")
@@ -39,7 +39,7 @@ async def _take(work: Work, click: Errand, trigger_id: str) -> None:
     elif click.kind in HANDLERS:
         await work.inbox.write(submit, work, click)
         if click.kind == Action.RATE and click.argument == "down":
-            spawn(forms.open_now(work, trigger_id, reason_form(memo_of(click))))
+            spawn(forms.open_when_ready(work, trigger_id, actions.ask_reason(work, click)))
 
 
 def _click(name: str, body: Mapping[str, Any], action: Mapping[str, Any]) -> Errand | None:
@@ -56,5 +56,6 @@ def _click(name: str, body: Mapping[str, Any], action: Mapping[str, Any]) -> Err
         where,
         turn_id=int(value["turn"]) if value["turn"] else None,
         argument=value["argument"] or "",
-        message_ts=container.get("message_ts"),
+        # A private message has no lasting address.
+        message_ts=None if container.get("is_ephemeral") else container.get("message_ts"),
     )

@@ -16,12 +16,13 @@ from bot.render import schedule_form
 from bot.render.blocks import Block, paragraph
 from bot.render.forms import Form, about_form, entered, message_modal
 from bot.slack.api import Refusal
+from bot.slack.audience import Barrier, is_dm
 from bot.sources.registry import SOURCE_NAMES
 from bot.store import turns
-from bot.store.models import Turn, Via
-from bot.work import intake, planning, scheduling
+from bot.store.models import Route, Turn, Via
+from bot.work import actions, intake, planning, scheduling
 from bot.work.context import Denied, Work
-from bot.work.errands import Chore, errand_from, submit
+from bot.work.errands import Chore, check_person, errand_from, submit
 
 Payload = Mapping[str, Any]
 
@@ -42,17 +43,11 @@ def register(app: AsyncApp, work: Work) -> None:
             await ack(response_action="errors", errors={"question": "Type a question."})
             return
         memo, user = json.loads(view["private_metadata"]), body["user"]["id"]
-        fields = {"question": asked.text, "source": asked.source, "response_url": memo["response_url"]}
-        turn = intake.new_turn(
-            work,
-            f"form:{view['id']}",
-            user,
-            Via.SHORTCUT,
-            memo["channel"],
-            thread_ts=memo["thread_ts"],
-            **fields,
-        )
-        await work.inbox.write(_ask_in_thread, work, turn)
+        fields = {name: memo[name] for name in ("channel", "thread_ts", "route", "response_url")}
+        fields |= {"question": asked.text, "source": asked.source}
+        turn = intake.new_turn(work, f"form:{view['id']}", user, Via.SHORTCUT, **fields)
+        accepted = await work.inbox.write(_ask_in_thread, work, turn)
+        work.slack.tasks.spawn(actions.acknowledge(work, accepted))
         await ack()
 
     @app.view(Form.REASON.value)
@@ -123,21 +118,28 @@ async def _update(work: Work, view_id: str, view: Block) -> None:
 
 
 async def _about(work: Work, body: Payload) -> Block:
-    message = body["message"]
+    message, channel = body["message"], body["channel"]["id"]
+    _, barrier = await asyncio.gather(
+        check_person(work, body["user"]["id"], channel), work.slack.audience.barrier(channel)
+    )
+    route = Route.DIRECT if is_dm(channel) else Route.PLACE
+    if barrier in (Barrier.ABSENT, Barrier.UNKNOWN):
+        route = Route.PRIVATE
     text = markup.without_mention(message.get("text") or "", work.slack.workspace.bot_user)
     typed = "\n\n".join(filter(None, [text, markup.attached_text(message)[0]]))
     memo = {
-        "channel": body["channel"]["id"],
+        "channel": channel,
+        "route": route,
         "thread_ts": message.get("thread_ts") or message["ts"],
         "response_url": body["response_url"],
     }
     return about_form(await planning.decoded(work, clean(typed)), memo)
 
 
-def _ask_in_thread(session: Session, work: Work, turn: Turn) -> None:
+def _ask_in_thread(session: Session, work: Work, turn: Turn) -> Turn | None:
     thread = work.key(turn.channel, turn.thread_ts or "")
     intake.put_in_thread(turn, thread, turns.in_thread(session, thread))
-    intake.accept(session, work, turn)
+    return intake.accept(session, work, turn)
 
 
 async def _submit(work: Work, kind: Chore, body: Payload, details: dict[str, Any]) -> None:

@@ -22,6 +22,13 @@ def get(session: Session, errand_id: int) -> Errand | None:
     return session.get(Errand, errand_id)
 
 
+def free_key(session: Session, errand_id: int, key: str) -> None:
+    """If that is its key, the next errand with it is no repeat."""
+    session.execute(
+        update(Errand).where(Errand.id == errand_id, Errand.key == key).values(key=f"freed:{key}")
+    )
+
+
 def finish(session: Session, errand_id: int, now: float) -> None:
     session.execute(
         update(Errand).where(Errand.id == errand_id).values(done_at=now, details={}, response_url=None)

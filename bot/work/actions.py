@@ -7,23 +7,33 @@ from sqlalchemy.orm import Session
 from bot.core.answer import Answer, Outcome, fold
 from bot.core.events import Stopped
 from bot.core.prefixes import split_prefixes
+from bot.render.blocks import Block
 from bot.render.card import Card
+from bot.render.forms import reason_form
 from bot.render.message import Message, notice, render
 from bot.slack.api import Refusal
 from bot.sources.registry import SOURCE_NAMES
 from bot.store import turns, usage
 from bot.store.answers import answer_of
-from bot.store.models import Errand, Route, Turn, Via
+from bot.store.models import Errand, Feedback, Route, Turn, Via
 from bot.work import hearing, reruns
-from bot.work.cards import question_of, writer_for
+from bot.work.cards import WAITING, is_shareable, question_of, writer_for
 from bot.work.context import Denied, Work
 from bot.work.delivery import deliver
-from bot.work.errands import clicked_turn, reply, require_question, require_rows, where_of
+from bot.work.errands import (
+    clicked_turn,
+    memo_of,
+    private_url,
+    reply,
+    require_question,
+    require_rows,
+    where_of,
+)
 
 
 def private_note(turn: Turn) -> Message:
-    """Stands in for the progress that a private reply can't show."""
-    working = Answer(status="Working on it. Only you will see the answer.")
+    """Stands in for the progress that a private reply can't show. A command's stays beside the answer."""
+    working = Answer(status="Question received. Only you will see the answer.")
     return render(Card(turn.id, working, question=question_of(turn)))
 
 
@@ -32,9 +42,8 @@ async def stop(work: Work, click: Errand) -> None:
     if turn.user != click.user:
         raise Denied("Only the person who asked can stop a question.")
     # A private question's note becomes its ending.
-    fields = (
-        {"response_url": click.response_url, "replaces_reply": True} if turn.route == Route.PRIVATE else {}
-    )
+    url = _reply_url(click, turn)
+    fields = {"response_url": url, "replaces_reply": True} if url else {}
     ended = await work.database.write(turns.end, turn.id, fold(Answer(), Stopped()), work.clock(), **fields)
     if ended.outcome != Outcome.STOPPED:
         await _instead(work, click, turn, notice("That question had already finished."))
@@ -52,11 +61,10 @@ async def retry(work: Work, click: Errand) -> None:
         # The message is its asker's; a colleague gets one of their own.
         await ask_again(work, click)
     elif turn.outcome in (Outcome.FAILED, Outcome.INTERRUPTED, Outcome.STOPPED):
-        private_url = click.response_url if turn.route == Route.PRIVATE else None
         # The lease sees the ending's last edit out, and shows where its message is.
         async with work.running.lease(turn.id):
-            again = await work.database.write(reruns.retry, work, turn.id, private_url)
-        await _acknowledge(work, click, again)
+            again = await work.database.write(reruns.retry, work, turn.id, _reply_url(click, turn))
+        await acknowledge(work, again)
 
 
 async def ask_again(work: Work, click: Errand) -> None:
@@ -83,17 +91,13 @@ async def ask_edited(work: Work, click: Errand) -> None:
     if asked.source not in (None, turn.source):
         fields |= {"source": asked.source, "target_id": None, "target_channel": None, "options": {}}
     await _ask(work, click, turn, Via.EDIT, fields)
-    if click.response_url:
-        await work.slack.messages.withdraw(click.response_url)
+    if url := private_url(click):
+        await work.slack.messages.withdraw(url)
 
 
 async def share(work: Work, click: Errand) -> None:
     turn = await clicked_turn(work, click)
-    if (
-        turn.user != click.user
-        or turn.outcome != Outcome.ANSWERED
-        or turn.route not in (Route.PRIVATE, Route.DM)
-    ):
+    if turn.user != click.user or turn.outcome != Outcome.ANSWERED or not is_shareable(turn):
         raise Denied("Only the person who asked can share a private answer.")
     require_rows(work, turn)
     audience = work.slack.audience
@@ -103,10 +107,10 @@ async def share(work: Work, click: Errand) -> None:
         raise Denied("I can't share this, because you're no longer in that channel.")
     if not await work.database.write(reruns.share, work, turn, f"click:{click.id}"):
         raise Denied("That answer is already shared.")
-    if turn.route == Route.PRIVATE and click.response_url:
-        await work.slack.messages.withdraw(click.response_url)
+    if url := _reply_url(click, turn):
+        await work.slack.messages.withdraw(url)
     else:
-        await reply(work, click, "Shared where you asked.")
+        await reply(work, click, "I'm posting it in the channel where you asked.")
 
 
 async def delete(work: Work, click: Errand) -> None:
@@ -114,14 +118,15 @@ async def delete(work: Work, click: Errand) -> None:
     if turn.user != click.user and not await work.slack.audience.is_admin(click.user):
         raise Denied("Only the person who asked, or an admin, can delete an answer.")
     await work.database.write(hearing.delete, work, turn.id, click.user)
-    if turn.route == Route.PRIVATE and click.response_url:
-        await work.slack.messages.withdraw(click.response_url)
+    if url := _reply_url(click, turn):
+        await work.slack.messages.withdraw(url)
 
 
 async def withdraw(work: Work, errand: Errand) -> None:
     """Take a deleted turn out of Slack: its message, its files, and its figures in later comparisons."""
     turn_id = errand.turn_id or 0
     work.running.halt(turn_id)
+    await work.database.scrub()
     async with work.running.lease(turn_id) as turn:
         writer = writer_for(work, turn)
         if turn.delivered_at is None:
@@ -138,32 +143,61 @@ async def withdraw(work: Work, errand: Errand) -> None:
 async def rate(work: Work, click: Errand) -> None:
     """Also stores the reason, when that comes from its form."""
     turn = await clicked_turn(work, click)
-    await work.database.write(_store_rating, work, turn, click)
+    if turn.outcome != Outcome.ANSWERED or click.argument not in ("up", "down"):
+        raise Denied("That isn't a rating that I can take.")
+    await work.database.write(_store_rating, work, turn.id, click)
     if click.argument == "up":
         await work.slack.messages.whisper(where_of(click), notice("Thanks, that's noted."))
 
 
-def _store_rating(session: Session, work: Work, turn: Turn, click: Errand) -> None:
-    reason = None if turn.erased_at else click.details.get("reason")
-    usage.rate(session, turn.id, click.user, click.argument == "up", reason, work.clock())
+async def ask_reason(work: Work, click: Errand) -> Block:
+    await clicked_turn(work, click)
+    return reason_form(memo_of(click))
+
+
+def _store_rating(session: Session, work: Work, turn_id: int, click: Errand) -> None:
+    good, reason = click.argument == "up", click.details.get("reason")
+    earlier = session.get(Feedback, (turn_id, click.user))
+    # The same thumb once more must not wipe its reason.
+    if reason or earlier is None or earlier.good != good:
+        erased = session.get_one(Turn, turn_id, with_for_update=True).erased_at
+        usage.rate(session, turn_id, click.user, good, None if erased else reason, work.clock())
 
 
 async def _ask(work: Work, click: Errand, origin: Turn, via: Via, fields: dict[str, object]) -> None:
     turn = await work.database.write(
         reruns.ask_beside, work, origin, f"click:{click.id}", via, where_of(click), fields
     )
-    await _acknowledge(work, click, turn)
+    await acknowledge(work, turn)
 
 
-async def _acknowledge(work: Work, click: Errand, turn: Turn | None) -> None:
-    if turn and turn.route == Route.PRIVATE and turn.outcome is None and not turn.replaces_reply:
-        await work.slack.messages.whisper(where_of(click), private_note(turn))
+async def acknowledge(work: Work, new: Turn | None) -> None:
+    """A sign of life where no placeholder will give one: in private, and in a retry's old message."""
+    if new is None or new.outcome:
+        return
+    if new.route == Route.PRIVATE:
+        # Under the lease, the note can't land after the answer, or on top of it.
+        async with work.running.lease(new.id) as turn:
+            if turn.outcome is None and turn.response_url:
+                with contextlib.suppress(Refusal):
+                    await work.slack.messages.respond(
+                        turn.response_url, private_note(turn), replace=turn.replaces_reply
+                    )
+    elif new.message_ts and await work.database.read(turns.next_beside, new.id) not in (None, new.id):
+        async with work.running.lease(new.id) as turn:
+            if turn.outcome is None:
+                await writer_for(work, turn).redraw(WAITING)
+
+
+def _reply_url(click: Errand, turn: Turn) -> str | None:
+    """A private answer can be replaced or removed only through a click on it."""
+    return private_url(click) if turn.route == Route.PRIVATE else None
 
 
 async def _instead(work: Work, click: Errand, turn: Turn, message: Message) -> None:
     """A private note is replaced; under a shared message the person is told."""
-    if turn.route == Route.PRIVATE and click.response_url:
+    if url := _reply_url(click, turn):
         with contextlib.suppress(Refusal):
-            await work.slack.messages.respond(click.response_url, message, replace=True)
+            await work.slack.messages.respond(url, message, replace=True)
     else:
         await work.slack.messages.whisper(where_of(click), message)

@@ -15,6 +15,8 @@ from bot.store.models import Route, Turn, Via
 from bot.work import chats
 from bot.work.context import Work
 
+WAITING = Answer(status="Waiting for the question before this one…")
+
 
 def writer_for(work: Work, turn: Turn, background: bool = False) -> Writer:
     return Writer(work.slack, work.database, turn, partial(describe, work), background)
@@ -61,13 +63,19 @@ async def _byline(work: Work, turn: Turn) -> str:
 
 async def _changes(work: Work, turn: Turn, answer: Answer) -> Changes | None:
     previous = await work.database.read(turns.get, turn.previous_id) if turn.previous_id else None
-    if previous is None or previous.answer is None or not chats.can_see(turn, previous):
+    if previous is None or previous.answer is None or previous.outcome != Outcome.ANSWERED:
         return None
-    return compare(answer_of(previous), answer)
+    return compare(answer_of(previous), answer) if chats.can_see(turn, previous) else None
+
+
+def is_shareable(turn: Turn) -> bool:
+    """Asked in a channel, and shown to its asker alone."""
+    asked_in_channel = not is_dm(turn.channel) and turn.via not in (Via.SCHEDULE, Via.SHARE)
+    return asked_in_channel and turn.route != Route.PLACE
 
 
 async def _can_share(work: Work, turn: Turn) -> bool:
-    if is_dm(turn.channel) or turn.via in (Via.SCHEDULE, Via.SHARE) or turn.route == Route.PLACE:
+    if not is_shareable(turn):
         return False
     return (
         turn.route == Route.PRIVATE or await work.slack.audience.barrier(turn.channel) is not Barrier.SHARED

@@ -11,7 +11,6 @@ from bot.render.card import Action
 from bot.render.files import File, csv_files, whole_answer
 from bot.render.message import Message
 from bot.slack.api import Refusal
-from bot.slack.messages import Place
 from bot.slack.places import message_of
 from bot.store import turns, uploads
 from bot.store.answers import answer_of
@@ -32,24 +31,36 @@ async def download(work: Work, click: Errand) -> None:
     card = replace(await describe(work, turn, answer_of(turn)), question=question_of(turn))
     make = csv_files if click.kind == Action.CSV else lambda card: [whole_answer(card)]
     files = await asyncio.get_running_loop().run_in_executor(_DRAWING, make, card)
+    if not files:
+        raise Denied("That answer has no rows to download.")
 
-    place, posted = Place.dm(click.user), message_of(turn)
-    barrier = await work.slack.audience.barrier(turn.channel) if turn.route == Route.PLACE else None
-    if posted and not barrier:
-        in_channel = turn.route == Route.PLACE
-        place = Place(posted.channel, turn.message_thread_ts or (posted.ts if in_channel else None))
+    posted, because = message_of(turn), ""
+    if turn.route == Route.PLACE and (barrier := await work.slack.audience.barrier(turn.channel)):
+        because = f", because {barrier}"
+    elif posted:
+        thread_ts = turn.message_thread_ts or (posted.ts if turn.route == Route.PLACE else None)
+        with contextlib.suppress(Refusal):
+            await _upload(work, turn, files, posted.channel, thread_ts)
+            return
+        because = ", because Slack wouldn't take it here"
+    channel = await work.slack.directory.dms.get(click.user)
+    if channel is None:
+        raise Denied("Slack wouldn't let me open a DM with you, so I can't send you the file.")
     try:
-        channel = await work.slack.messages.channel_id(place)
-        if channel is None:
-            raise Refusal("no DM")
-        for file in files:
-            await work.slack.files.upload(turn.id, file, channel=channel, thread_ts=place.thread_ts)
+        await _upload(work, turn, files, channel)
     except Refusal as refusal:
         raise Denied(
-            f"Slack wouldn't take the file ({refusal.error}). An admin can check its file settings."
+            f"Slack wouldn't take the file ({refusal.error}). Ask an admin whether apps may upload files."
         ) from None
-    if place.person and channel != click.channel:
-        await reply(work, click, f"The file is in your DM{f', because {barrier}' if barrier else ''}.")
+    if channel != click.channel:
+        await reply(work, click, f"The file is in your DM with me{because}.")
+
+
+async def _upload(
+    work: Work, turn: Turn, files: list[File], channel: str, thread_ts: str | None = None
+) -> None:
+    for file in files:
+        await work.slack.files.upload(turn.id, file, channel=channel, thread_ts=thread_ts)
 
 
 async def draw(work: Work, errand: Errand) -> None:

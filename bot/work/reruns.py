@@ -67,7 +67,8 @@ def retry(session: Session, work: Work, origin_id: int, response_url: str | None
 
 def share(session: Session, work: Work, origin: Turn, key: str) -> bool:
     """Post a stored answer where it was asked, with no new call. False if it is there already."""
-    if any(copy.deleted_at is None for copy in turns.following(session, origin.id, Via.SHARE)):
+    copies = turns.following(session, origin.id, Via.SHARE)
+    if any(copy.deleted_at is None and copy.route == Route.PLACE for copy in copies):
         return False
     ending = _copied(origin, "outcome", "sql", "explanation", "answer", "thread_ts")
     turn = intake.new_turn(

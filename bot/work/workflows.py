@@ -11,7 +11,7 @@ from bot.store import errands
 from bot.store.models import Errand
 from bot.work import accounts, actions, answering, downloads, notes, preferences, scheduling
 from bot.work.context import Denied, Work
-from bot.work.errands import Chore, reply
+from bot.work.errands import Chore, turn_down
 from bot.work.queue import Job, Workflow
 
 log = structlog.get_logger()
@@ -72,9 +72,9 @@ async def _run_errand(work: Work, errand_id: int) -> None:
         try:
             await HANDLERS[errand.kind](work, errand)
         except Denied as denial:
-            await reply(work, errand, str(denial))
+            await turn_down(work, errand, str(denial))
         except Exception:
             log.exception("an errand failed")
             with contextlib.suppress(Exception):
-                await reply(work, errand, "Something went wrong on my side. Try again, or tell an admin.")
+                await turn_down(work, errand, "Something went wrong on my side. Try again, or tell an admin.")
         await work.database.write(errands.finish, errand.id, work.clock())
