@@ -1,17 +1,13 @@
-"""How long rendering takes: a typical answer, ten times its input, and input far past what a message holds.
+"""How long rendering takes, in this process and in processor time."""
 
-Run with `python -m benchmarks.rendering`. It exits non-zero if a target is missed.
-"""
-
-import sys
 import time
 import timeit
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from tabulate import tabulate
-
+from benchmarks.figures import Figure, Result
+from benchmarks.stage import Options
 from bot.core.answer import Answer, Outcome
 from bot.core.table import Table
 from bot.core.values import Number
@@ -56,7 +52,8 @@ def milliseconds(work: Callable[[], object]) -> float:
     return 1000 * min(timer.repeat(5, runs)) / runs
 
 
-def main() -> int:
+async def rendering(_: Options) -> Result:
+    """Rendering a typical answer, ten times its input, and input far past what a message holds."""
     typical = sample()
     running = replace(typical, answer=replace(typical.answer, outcome=None))
     base = milliseconds(partial(render, typical))
@@ -81,10 +78,7 @@ def main() -> int:
         small, large = (milliseconds(partial(make, sample(rows=rows))) for rows in (500, 5_000))
         figures.append((f"{make.__name__}, 5,000 rows against 500", large, TENFOLD * small))
 
-    lines = [(name, took, most, "ok" if took <= most else "MISSED") for name, took, most in figures]
-    print(tabulate(lines, headers=("Rendering", "ms", "at most", ""), floatfmt=".2f"))
-    return int(any(took > most for _, took, most in figures))
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    return Result(
+        "Processor time, the best of several runs",
+        [Figure(name, took, "ms", at_most=most) for name, took, most in figures],
+    )
