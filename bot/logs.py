@@ -3,6 +3,7 @@
 import logging
 import sys
 import traceback
+import warnings
 
 import structlog
 from structlog.typing import EventDict, WrappedLogger
@@ -42,5 +43,7 @@ def configure(level: str) -> None:
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.raiseExceptions = False
     logging.captureWarnings(True)
+    # The thread status is best effort, so an operator has nothing to do about this.
+    warnings.filterwarnings("ignore", "assistant.threads.setStatus is deprecated")
     # Given no handler, DBOS would add one with a format of its own.
     logging.getLogger("dbos").addHandler(logging.NullHandler())

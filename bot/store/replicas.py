@@ -5,6 +5,7 @@ import time
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
+from bot.store.database import lock
 from bot.store.models import Replica
 
 
@@ -27,6 +28,7 @@ def remove(session: Session, replicas: list[str]) -> None:
 
 def _set_seen(session: Session, replica: str, at: float) -> None:
     """The row is missing at the start, and after the others took this replica for dead."""
+    lock(session, replica)
     if not session.scalar(
         update(Replica).where(Replica.id == replica).values(seen_at=at).returning(Replica.id)
     ):
