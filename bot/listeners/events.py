@@ -53,8 +53,7 @@ async def _dispatch(work: Work, event: Payload) -> None:
     elif subtype == "message_changed":
         # A link preview or a new reply changes a message too.
         if (said := _said(work, channel, message)) and message.get("text") != before.get("text"):
-            adds_mention = said.mentions_bot and not _mentions_bot(work, before)
-            await work.inbox.write(hearing.hear_edit, work, said, adds_mention, event["event_ts"])
+            await work.inbox.write(hearing.hear_edit, work, said, event["event_ts"])
     elif (said := _said(work, channel, event)) and (said.mentions_bot or said.in_dm or said.thread_ts):
         if said.mentions_bot or said.in_dm:
             work.slack.directory.warm(said.user, None if said.in_dm else channel)
@@ -71,21 +70,18 @@ def _said(work: Work, channel: str, message: Payload) -> hearing.Said | None:
     ):
         return None
     attached, unread = markup.attached_text(message)
-    text = markup.without_mention(message.get("text") or "", bot_user)
+    typed = message.get("text") or ""
+    text = markup.without_mention(typed, bot_user)
     return hearing.Said(
         user=message["user"],
         channel=channel,
         ts=message["ts"],
         thread_ts=message.get("thread_ts") if message.get("thread_ts") != message["ts"] else None,
         text=clean("\n\n".join(filter(None, [text, attached]))),
-        mentions_bot=_mentions_bot(work, message),
+        mentions_bot=bot_user in markup.mentioned_users(typed),
         in_dm=is_dm(channel),
         unread=tuple(" ".join(clean(name).split()) for name in unread),
     )
-
-
-def _mentions_bot(work: Work, message: Payload) -> bool:
-    return work.slack.workspace.bot_user in markup.mentioned_users(message.get("text") or "")
 
 
 def _mark_shared(session: Session, channel: str) -> None:

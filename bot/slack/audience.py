@@ -15,10 +15,11 @@ MARK_SECONDS = 60
 class Barrier(StrEnum):
     """Why data can't go to a channel. Each reads on from "because"."""
 
-    SHARED = "that channel is shared with another organisation, or is about to be"
-    UNKNOWN = "I can't see who reads that conversation (if I'm not in it, type /invite @factbot there)"
-    ABSENT = "I'm not in that channel (type /invite @factbot there to let me in)"
-    NOT_ALLOWED = "I'm not set up to answer in that channel"
+    SHARED = "the channel is shared with another organisation"
+    PENDING = "the channel is about to be shared with another organisation"
+    UNKNOWN = "I can't see who reads the conversation (if I'm not in it, add me with /invite @factbot)"
+    ABSENT = "I'm not in the channel (add me to it with /invite @factbot)"
+    NOT_ALLOWED = "I'm not set up to answer in the channel"
 
 
 def is_dm(channel: str) -> bool:
@@ -37,7 +38,7 @@ class Audience:
         if people and user not in people:
             return "You're not on the list of people who can use me. An admin can add you."
         if channels and channel not in channels and not (people and (channel is None or is_dm(channel))):
-            return "I only answer in the channels that an admin has listed, and this isn't one of them."
+            return "I only answer in the channels that an admin has listed. Ask an admin which they are."
         person = await self._directory.people.get(user, background)
         if person is None:
             return (
@@ -59,6 +60,7 @@ class Audience:
         allowed = self._settings.factbot_allowed_channels
         if allowed and channel not in allowed and not is_dm(channel):
             return Barrier.NOT_ALLOWED
+        self._directory.channels.doubt(channel, lambda found: found.has_bot)
         found = await self._directory.channels.get(channel, background)
         if found is None:
             return Barrier.UNKNOWN
@@ -66,7 +68,10 @@ class Audience:
         since = time.time() - CACHE_SECONDS - MARK_SECONDS
         if found.shared or await self._database.read(marks.any_between, marks.Kind.SHARED, channel, since):
             return Barrier.SHARED
+        if found.soon_shared:
+            return Barrier.PENDING
         return None if found.has_bot else Barrier.ABSENT
 
     async def is_member(self, user: str, channel: str, background: bool = False) -> bool:
+        self._directory.members.doubt(channel, lambda members: user in members)
         return user in (await self._directory.members.get(channel, background) or ())

@@ -13,6 +13,7 @@ from bot.slack.api import Api, Refusal, Throttled, Unavailable
 T = TypeVar("T")
 
 CACHE_SECONDS = 300
+_MOMENT_SECONDS = 1
 _CHANNEL_TRIES = 3
 
 
@@ -39,6 +40,7 @@ class Person:
 class Channel:
     name: str
     shared: bool
+    soon_shared: bool
     public: bool
     has_bot: bool
 
@@ -51,6 +53,8 @@ class _Cache(Generic[T]):
         self._claim = rate_limits.background(rate_limits.call(method))
         self._fetch = fetch
         self._entries: dict[str, asyncio.Task[T | None]] = {}
+        # Of the entries that are done: the value, when it came, and its expiry.
+        self._learned: dict[str, tuple[T | None, float, asyncio.TimerHandle]] = {}
         self._background_line = asyncio.Lock()
 
     async def get(self, key: str, background: bool = False) -> T | None:
@@ -67,6 +71,18 @@ class _Cache(Generic[T]):
             self._entries[key] = asyncio.create_task(self._load(key))
         return self._entries[key]
 
+    def doubt(self, key: str, wanted: Callable[[T], bool], older_than: float = _MOMENT_SECONDS) -> None:
+        """Forget a value that would turn someone away: they may just have put it right."""
+        if key in self._learned:
+            value, at, _ = self._learned[key]
+            if (value is None or not wanted(value)) and time.monotonic() - at >= older_than:
+                self._forget(key)
+
+    def _forget(self, key: str) -> None:
+        del self._entries[key]
+        *_, expiry = self._learned.pop(key)
+        expiry.cancel()
+
     async def _load(self, key: str) -> T | None:
         began, value = time.monotonic(), None
         try:
@@ -74,8 +90,9 @@ class _Cache(Generic[T]):
         except Refusal:
             pass
         finally:
-            life = CACHE_SECONDS - (time.monotonic() - began) if value is not None else 2
-            asyncio.get_running_loop().call_later(life, self._entries.pop, key)
+            now = time.monotonic()
+            life = _MOMENT_SECONDS if value is None else CACHE_SECONDS - (now - began)
+            self._learned[key] = value, now, asyncio.get_running_loop().call_later(life, self._forget, key)
         return value
 
 
@@ -94,6 +111,7 @@ class Directory:
         """Start the look-ups that a question will need while it is still being stored."""
         self.people.start(user)
         if channel:
+            self.channels.doubt(channel, lambda found: found.has_bot, older_than=0)
             self.channels.start(channel)
 
     async def name_of(self, user: str) -> str:
@@ -160,7 +178,8 @@ def _channel_from(channel: dict[str, Any]) -> Channel:
     direct = bool(channel.get("is_im") or channel.get("is_mpim"))
     return Channel(
         name=clean(channel.get("name") or ""),
-        shared=bool(channel.get("is_ext_shared") or channel.get("is_pending_ext_shared")),
+        shared=bool(channel.get("is_ext_shared")),
+        soon_shared=bool(channel.get("is_pending_ext_shared")),
         public=not (direct or channel.get("is_private")),
         has_bot=bool(channel.get("is_member", direct)) and not channel.get("is_archived"),
     )

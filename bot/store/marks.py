@@ -11,7 +11,7 @@ from bot.store.models import Mark
 class Kind(StrEnum):
     ASIDE = "aside"  # someone talked past the bot in a thread
     HINT = "hint"  # a person had their one hint in a thread
-    GONE = "gone"  # a question was deleted before it reached us
+    SPENT = "spent"  # a message with no turn must not be heard again: it was deleted, or it said `new`
     NEW = "new"  # a person ended their DM conversation
     SHARED = "shared"  # an event said that a channel is shared with another organisation
 

@@ -49,8 +49,10 @@ def with_chat(question: Question, turn: Turn, earlier: list[Turn]) -> Question:
     last = _last_in_chat(turn, earlier)
     if last is None:
         return replace(question, session_id=None, history=history, unseen=history)
-    # A chat was caught up with everything before its last question's first run.
-    unseen = (past for past in told if past.first_run > last.first_run and past.session_id != last.session_id)
+    # A chat was caught up with what had been answered by its last question.
+    seen = {past.first_run for past in told_turns(last, [past for past in earlier if past.id < last.id])}
+    seen.add(last.first_run)
+    unseen = (past for past in told if past.first_run not in seen)
     return replace(question, session_id=last.session_id, history=history, unseen=tuple(map(_past, unseen)))
 
 
@@ -66,7 +68,7 @@ def _last_in_chat(turn: Turn, earlier: list[Turn]) -> Turn | None:
         return None
     asked = [past for past in earlier if past.started_at and _same_subject(turn, past)]
     for past in reversed(asked):
-        if past.user != turn.user or past.thread != turn.thread:
+        if past.user != turn.user or not _same_conversation(turn, past):
             continue
         heard_deleted = any(
             other.deleted_at and other.deleted_at >= (past.started_at or 0) for other in asked
@@ -76,6 +78,12 @@ def _last_in_chat(turn: Turn, earlier: list[Turn]) -> Turn | None:
         if past.session_id:
             return past
     return None
+
+
+def _same_conversation(turn: Turn, past: Turn) -> bool:
+    """The thread under a public command's answer goes on with that command's chat."""
+    heads_thread = past.route == Route.PLACE and past.shown_in == turn.thread and past.via != Via.SCHEDULE
+    return past.thread == turn.thread or heads_thread
 
 
 def _same_subject(turn: Turn, past: Turn) -> bool:

@@ -19,7 +19,7 @@ from bot.work.context import Work
 from bot.work.errands import Chore, errand_for, submit
 
 _SUBCOMMANDS: dict[str, Action | Chore] = {
-    **dict.fromkeys(("help", "hi", "hello"), Chore.HELP),
+    **dict.fromkeys(("help", "hi", "hello", "hey"), Chore.HELP),
     "settings": Chore.SETTINGS,
     "connect": Action.CONNECT,
     "disconnect": Action.DISCONNECT,
@@ -53,7 +53,7 @@ def hear(session: Session, work: Work, said: Said) -> Turn | None:
     """The new turn, if the message is a question that we did not have yet."""
     key, thread = work.key(said.channel, said.ts), work.key(said.channel, said.thread_ts or said.ts)
     lock(session, thread)
-    if turns.by_key(session, key) or marks.any_between(session, marks.Kind.GONE, key):
+    if turns.by_key(session, key) or marks.any_between(session, marks.Kind.SPENT, key):
         return None
     earlier = turns.in_thread(session, thread) if said.thread_ts else []
     if not _is_for_the_bot(session, work, said, thread, earlier):
@@ -63,6 +63,7 @@ def hear(session: Session, work: Work, said: Said) -> Turn | None:
     if inline and keyword(said.text) == "new":
         submit(session, work, errand_for(Chore.NEW, said.where), once=key)
         marks.add(session, marks.Kind.NEW, said.user, work.clock())
+        marks.add(session, marks.Kind.SPENT, key, work.clock())
         return None
     if kind := subcommand(said.text):
         errand = errand_for(kind, said.where, message_ts=said.ts, details={"note": _unread_note(said)})
@@ -88,17 +89,19 @@ def hear(session: Session, work: Work, said: Said) -> Turn | None:
     return intake.accept(session, work, turn)
 
 
-def hear_edit(session: Session, work: Work, said: Said, adds_mention: bool, edited_ts: str) -> None:
+def hear_edit(session: Session, work: Work, said: Said, edited_ts: str) -> None:
     key = work.key(said.channel, said.ts)
     lock(session, work.key(said.channel, said.thread_ts or said.ts))
     turn = turns.by_key(session, key)
     if turn is None:
-        if adds_mention:
+        if said.mentions_bot or said.in_dm:
             hear(session, work, said)
         return
     asked = split_prefixes(said.text, SOURCE_NAMES)
     unchanged = asked.text == turn.typed and asked.source in (None, turn.source)
-    if unchanged or turn.deleted_at or subcommand(said.text):
+    if unchanged or turn.erased_at or subcommand(said.text):
+        # An earlier offer would ask text that is no longer there.
+        turn.edited = None
         return
     # A question that nobody has picked up yet can simply be the new one.
     untouched = Turn.writer.is_(None) & Turn.started_at.is_(None) & Turn.ended_at.is_(None)
@@ -116,11 +119,13 @@ def hear_deletion(
     if turn := turns.by_key(session, key):
         by = turn.user
     else:
+        earlier = turns.in_thread(session, thread)
         # While a turn runs, its own writer may be what removed the message.
-        shown = (each for each in turns.in_thread(session, thread) if each.delivered_at and not each.replaced)
+        shown = (each for each in earlier if each.delivered_at and not each.replaced)
         turn, by = next((each for each in shown if each.message_ts == ts), None), "slack"
-    if turn is None and was_for_bot:
-        marks.add(session, marks.Kind.GONE, key, work.clock())
+        # The message itself may still be on its way, as a retry.
+        if turn is None and (was_for_bot or earlier):
+            marks.add(session, marks.Kind.SPENT, key, work.clock())
     return delete(session, work, turn.id, by) if turn and not turn.deleted_at else []
 
 
@@ -160,4 +165,4 @@ def _is_for_the_bot(session: Session, work: Work, said: Said, thread: str, earli
 
 
 def _unread_note(said: Said) -> str | None:
-    return f"I can't read attachments, so this leaves out: {', '.join(said.unread)}." if said.unread else None
+    return f"I can't read attachments, so I left out {', '.join(said.unread)}." if said.unread else None

@@ -6,6 +6,7 @@ from sqlalchemy.orm import Session
 
 from bot.core.answer import Answer, Outcome
 from bot.core.markup import decode
+from bot.render.text import count
 from bot.slack.messages import Whereabouts
 from bot.store import marks, turns
 from bot.store.database import lock
@@ -80,16 +81,14 @@ def accept(session: Session, work: Work, turn: Turn, workflow: Workflow = Workfl
 
 def _past_a_limit(session: Session, work: Work, turn: Turn, ahead: int) -> str | None:
     settings = work.settings
-    length, longest = (
-        len(turn.question or decode(turn.typed or "", {})),
-        settings.factbot_max_question_characters,
-    )
-    if length > longest:
-        return f"That question has {length:,} characters, and the limit is {longest:,}. Please shorten it."
+    length = len(turn.question or decode(turn.typed or "", {}))
+    if length > (most := settings.factbot_max_question_characters):
+        return f"That question has {length:,} characters, and the limit is {most:,}. Please shorten it."
+    # The first of those ahead is running, not waiting.
     if ahead > (most := settings.factbot_max_waiting_per_thread):
-        return f"This conversation already has {most} questions waiting. Ask again when some are answered."
-    if turns.count_paid_since(session, turn.user, turn.asked_at - 60) >= (
-        most := settings.factbot_max_questions_per_minute
-    ):
-        return f"You've reached the limit of {most} questions a minute. Wait a moment, then ask again."
+        waiting = count(most, "question")
+        return f"This conversation already has {waiting} waiting, which is the limit. Ask again in a moment."
+    lately = turns.count_paid_since(session, turn.user, turn.asked_at - 60)
+    if lately >= (most := settings.factbot_max_questions_per_minute):
+        return f"You've reached the limit of {count(most, 'question')} a minute. Ask again in a minute."
     return None

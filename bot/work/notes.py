@@ -18,12 +18,11 @@ from bot.slack.messages import Place
 from bot.store import turns
 from bot.store.models import Errand, Route, Turn, Via
 from bot.work import intake
-from bot.work.cards import writer_for
+from bot.work.cards import WAITING, writer_for
 from bot.work.context import Denied, Work
 from bot.work.delivery import deliver
 from bot.work.errands import check_person, reply, where_of
 
-_WAITING = Answer(status="Waiting for the question before this one…")
 # Time for the messages of the questions ahead to appear.
 _WAITING_TRIES = (0, 0.1, 0.3, 1, 2, 4)
 
@@ -60,11 +59,13 @@ async def hint(work: Work, errand: Errand) -> None:
 
 
 async def offer_edit(work: Work, errand: Errand) -> None:
-    if not await work.slack.audience.refusal(errand.user, errand.channel):
-        ask = button("Ask the new text", Action.EDITED, f"{errand.turn_id}:{errand.id}", style="primary")
-        await work.slack.messages.whisper(
-            where_of(errand), notice("You edited your question after I had taken it.", ask)
-        )
+    if await work.slack.audience.refusal(errand.user, errand.channel):
+        # What a person is not allowed to ask is not kept.
+        await work.database.write(turns.change, errand.turn_id or 0, edited=None)
+        return
+    ask = button("Ask the new text", Action.EDITED, f"{errand.turn_id}:{errand.id}", style="primary")
+    offer = notice("You edited your question. Do you want an answer to the new text?", ask)
+    await work.slack.messages.whisper(where_of(errand), offer)
 
 
 async def send_notice(work: Work, errand: Errand) -> None:
@@ -118,7 +119,7 @@ async def show_waiting(work: Work, errand: Errand) -> None:
                 await deliver(work, writer)
                 return
             in_order = all(each.message_ts or each.route != turn.route for each in ahead)
-            if in_order and turn.route != Route.PRIVATE and await writer.show_now(_WAITING):
+            if in_order and turn.route != Route.PRIVATE and await writer.show_now(WAITING):
                 return
             if tried == 1:
                 await writer.set_status("has a question waiting…")

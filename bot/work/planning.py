@@ -80,7 +80,7 @@ def kept_to_asker(source: Source, target: Target | None, channel: Choices) -> st
     if source.accounts is None or (target and opened and target.id == opened.id):
         return None
     noun = source.target_noun
-    return f"{source.title} access is personal, and no admin has opened this {noun} to that channel"
+    return f"{source.title} access is personal, and no admin has opened this {noun} to the channel"
 
 
 def _surroundings(session: Session, turn: Turn) -> _Surroundings:
