@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import TYPE_CHECKING
+from urllib.request import getproxies, proxy_bypass
 
 import httpx
 from httpx_aiohttp import AiohttpTransport
@@ -49,12 +50,26 @@ def http_client(settings: Settings) -> httpx.AsyncClient:
     limits = httpx.Limits(max_connections=None, keepalive_expiry=_KEEP_ALIVE_SECONDS)
     return httpx.AsyncClient(
         transport=AiohttpTransport(limits=limits),
+        mounts=_through_proxy(settings, limits),
         cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
         follow_redirects=False,
         timeout=httpx.Timeout(None, connect=min(_CONNECT_SECONDS, settings.factbot_max_silence_seconds / 2)),
         # Compression makes proxies hold events back.
         headers={"User-Agent": "factbot", "Accept-Encoding": "identity"},
     )
+
+
+def _through_proxy(settings: Settings, limits: httpx.Limits) -> dict[str, AiohttpTransport]:
+    """HTTPS_PROXY and NO_PROXY. aiohttp would read them on every call, and `.netrc` with them."""
+    if not (address := getproxies().get("https")):
+        return {}
+    proxy = httpx.Proxy(address if "://" in address else f"http://{address}")
+    servers = map(httpx.URL, filter(None, [settings.factql_base_url, settings.hitkeep_base_url]))
+    return {
+        f"https://{server.netloc.decode()}": AiohttpTransport(limits=limits, proxy=proxy)
+        for server in servers
+        if not proxy_bypass(server.netloc.decode())
+    }
 
 
 def build_sources(
