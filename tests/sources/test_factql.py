@@ -52,7 +52,7 @@ async def test_every_open_variant_of_the_stream(factql, factql_server, switch, v
         assert (answer.sql, answer.tables, answer.explanation) == (plain.sql, plain.tables, plain.explanation)
 
 
-@pytest.mark.parametrize("form", ["error", "status", "done", "clarify"])
+@pytest.mark.parametrize("form", ["error", "explanation", "status", "done", "clarify"])
 async def test_a_question_back_wants_a_reply(factql, factql_server, form):
     factql_server.variants = Variants(clarification=form)
     answer = await answer_to(factql, "how are we doing?")

@@ -115,6 +115,10 @@ class Reading:
             yield broken or Interrupted(cause="the stream closed without done")
         elif not (self._has_sql or self._has_rows or self._explanation.strip()):
             yield _EMPTY
+        elif not (self._has_sql or self._has_rows) and self._explanation.rstrip("*_ \r\n").endswith(
+            ("?", "？")
+        ):
+            yield Declined(self._explanation.strip(), (), wants_reply=True)
         else:
             if self._clarification not in self._explanation:
                 yield Explanation(f"{self._explanation}\n\n{self._clarification}".strip())
