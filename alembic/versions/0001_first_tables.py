@@ -210,7 +210,7 @@ def upgrade() -> None:
     op.create_index(
         "ix_turns_own",
         "turns",
-        ["user", "asked_at"],
+        ["user", "id"],
         unique=False,
         sqlite_where=sa.text("schedule_id IS NULL AND question IS NOT NULL"),
         postgresql_where=sa.text("schedule_id IS NULL AND question IS NOT NULL"),

@@ -47,6 +47,7 @@ class ScheduleEntry:
 class Account:
     title: str
     linked_as: str | None
+    sign_in_url: str | None
 
 
 @dataclass(frozen=True)
@@ -126,12 +127,15 @@ def _schedule(entry: ScheduleEntry) -> list[Block]:
 def _accounts(accounts: Sequence[Account]) -> list[Block]:
     blocks: list[Block] = []
     for account in accounts:
-        text = f"Signed in as {account.linked_as}." if account.linked_as else "You're not signed in."
-        control = (
-            button("Disconnect", Action.DISCONNECT, ":")
-            if account.linked_as
-            else button("Connect", Action.CONNECT, ":")
-        )
+        if account.sign_in_url:
+            text = "Here is your link. It is yours alone and works once, within 10 minutes."
+            control = button(
+                f"Sign in to {account.title}", Action.LINK, style="primary", url=account.sign_in_url
+            )
+        elif account.linked_as:
+            text, control = f"Signed in as {account.linked_as}.", button("Disconnect", Action.DISCONNECT, ":")
+        else:
+            text, control = "You're not signed in.", button("Connect", Action.CONNECT, ":")
         blocks += [header(account.title), {"type": "section", "text": plain(text), "accessory": control}]
     return blocks
 

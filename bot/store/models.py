@@ -45,9 +45,7 @@ class Turn(Base):
     __tablename__ = "turns"
     __table_args__ = (
         Index("ix_turns_user_asked_at", "user", "asked_at"),
-        _partial_index(
-            "ix_turns_own", "user", "asked_at", where="schedule_id IS NULL AND question IS NOT NULL"
-        ),
+        _partial_index("ix_turns_own", "user", "id", where="schedule_id IS NULL AND question IS NOT NULL"),
         _partial_index("ix_turns_open", "lane", "id", where="delivered_at IS NULL"),
         _partial_index("ix_turns_shown_in", "shown_in", where="shown_in IS NOT NULL"),
         _partial_index("ix_turns_origin", "origin_id", where="origin_id IS NOT NULL"),

@@ -11,6 +11,7 @@ from bot.store.models import Feedback, Turn, Usage, Via
 from bot.store.turns import WITHOUT_ROWS
 
 _DAY = 86400
+_RUNS_READ = 10
 
 
 @dataclass(frozen=True)
@@ -41,14 +42,20 @@ def rate(session: Session, turn_id: int, user: str, good: bool, reason: str | No
 
 
 def recent(session: Session, user: str, most: int) -> list[Turn]:
-    """A person's own latest questions."""
+    """A person's own latest questions, each once however often it was asked again."""
     theirs = select(Turn).where(
         Turn.user == user,
         Turn.question.is_not(None),
-        Turn.via.not_in((Via.SHARE, Via.SCHEDULE)),
+        Turn.schedule_id.is_(None),
+        Turn.via != Via.SHARE,
         Turn.replaced.is_(False),
     )
-    return list(session.scalars(theirs.options(WITHOUT_ROWS).order_by(Turn.asked_at.desc()).limit(most)))
+    newest: dict[int, Turn] = {}
+    for turn in session.scalars(
+        theirs.options(WITHOUT_ROWS).order_by(Turn.id.desc()).limit(most * _RUNS_READ)
+    ):
+        newest.setdefault(turn.first_run, turn)
+    return list(newest.values())[:most]
 
 
 def summary(session: Session, now: float, days: int, most: int) -> Summary:

@@ -1,11 +1,14 @@
 """Sign-ins, and the questions that were waiting for one or for a choice of target."""
 
+import contextlib
+
 from sqlalchemy.orm import Session
 
 from bot.core.answer import Outcome
+from bot.render.text import count
 from bot.slack.messages import Whereabouts
-from bot.sources.source import SourceError
-from bot.store import preferences, turns
+from bot.sources.source import Source, SourceError
+from bot.store import preferences, schedules, turns
 from bot.store.models import Errand, Via
 from bot.work import home, prompts, reruns
 from bot.work.context import Denied, Work
@@ -20,6 +23,9 @@ async def connect(work: Work, errand: Errand) -> None:
     await check_person(work, errand.user, errand.channel or work.any_listed_channel)
     if not work.personal_sources:
         raise Denied(_NO_ACCOUNTS)
+    if errand.channel is None:
+        await home.publish(work, errand.user, signing_in=True)
+        return
     for source, accounts in work.personal_sources:
         linked = await accounts.linked_as(work.asker(errand.user))
         lead = (
@@ -63,14 +69,19 @@ async def on_linked(work: Work, source: str, asker: str, account: str) -> None:
 
 async def welcome(work: Work, errand: Errand) -> None:
     source = work.sources[errand.argument]
-    # The site that the last account picked may not be this one's.
-    await work.database.write(preferences.set_target, errand.user, source.name, None)
-    await work.database.write(_resume, work, errand.user, source.name)
+    own = await work.database.read(schedules.of, errand.user)
+    paused = sum(each.source == source.name and each.next_run_at is None for each in own)
     text = (
         f"Your Slack account is now linked to {errand.details['account']} at {source.title}. "
         "If that wasn't you, type /ask disconnect."
     )
+    if paused:
+        text += (
+            f"\nYou have {count(paused, 'paused schedule')} for it, which you can resume from my Home tab."
+        )
     await reply(work, errand, text)
+    await _drop_lost_target(work, errand.user, source)
+    await work.database.write(_resume, work, errand.user, source.name, work.clock())
     await home.refresh(work, errand)
 
 
@@ -86,7 +97,7 @@ async def choose(work: Work, click: Errand) -> None:
     if (target := targets.get(click.argument)) is None:
         raise Denied(f"You no longer have that {source.target_noun}. Ask again to see the ones you have.")
     await work.database.write(preferences.set_target, click.user, source.name, target)
-    await work.database.write(_resume, work, click.user, source.name)
+    await work.database.write(_resume, work, click.user, source.name, turn.asked_at)
     await reply(
         work,
         click,
@@ -94,9 +105,17 @@ async def choose(work: Work, click: Errand) -> None:
     )
 
 
-def _resume(session: Session, work: Work, user: str, source: str) -> None:
-    """Ask what was held, and only once what was typed twice."""
-    recent = turns.asked_since(session, user, work.clock() - _HELD_SECONDS)
+async def _drop_lost_target(work: Work, user: str, source: Source) -> None:
+    """A person's pick outlasts a new sign-in, unless this account doesn't have it."""
+    picked = (await work.database.read(preferences.get, user)).targets.get(source.name)
+    with contextlib.suppress(SourceError):
+        if picked and all(each.id != picked.id for each in await source.targets(work.asker(user))):
+            await work.database.write(preferences.set_target, user, source.name, None)
+
+
+def _resume(session: Session, work: Work, user: str, source: str, wanted_since: float) -> None:
+    """Ask what was held lately or since `wanted_since`, and only once what was typed twice."""
+    recent = turns.asked_since(session, user, min(wanted_since, work.clock() - _HELD_SECONDS))
     held = [
         turn
         for turn in recent

@@ -25,8 +25,9 @@ _OUTCOMES: dict[str | None, str] = {
 }
 
 
-async def publish(work: Work, user: str) -> None:
-    view = await _view(work, user)
+async def publish(work: Work, user: str, *, signing_in: bool = False) -> None:
+    """`signing_in` puts a fresh sign-in link in the place of Connect."""
+    view = await _view(work, user, signing_in)
     with contextlib.suppress(Refusal):
         await work.slack.api.call("views.publish", user_id=user, view=view)
 
@@ -37,13 +38,13 @@ async def refresh(work: Work, errand: Errand) -> None:
         await publish(work, errand.user)
 
 
-async def _view(work: Work, user: str) -> Block:
+async def _view(work: Work, user: str, signing_in: bool) -> Block:
     audience = work.slack.audience
     refusal, recent, own, accounts = await asyncio.gather(
         audience.refusal(user, work.any_listed_channel),
         work.database.read(usage.recent, user, _RECENT),
         work.database.read(schedules.of, user),
-        _accounts(work, user),
+        _accounts(work, user, signing_in),
     )
     person = await work.slack.directory.people.get(user)
     if refusal or person is None:
@@ -60,9 +61,14 @@ async def _view(work: Work, user: str) -> Block:
     )
 
 
-async def _accounts(work: Work, user: str) -> list[home.Account]:
+async def _accounts(work: Work, user: str, signing_in: bool) -> list[home.Account]:
+    asker, name = work.asker(user), await work.slack.directory.name_of(user)
     return [
-        home.Account(source.title, await accounts.linked_as(work.asker(user)))
+        home.Account(
+            source.title,
+            await accounts.linked_as(asker),
+            await accounts.sign_in_url(asker, name) if signing_in else None,
+        )
         for source, accounts in work.personal_sources
     ]
 
@@ -101,7 +107,7 @@ async def _overview(work: Work) -> home.Overview:
         ("Failed", total(Outcome.FAILED, Outcome.INTERRUPTED)),
         ("Stopped, refused or held", total(Outcome.STOPPED, Outcome.REFUSED, Outcome.HELD)),
         ("Mean wait for an answer", f"{summary.seconds:.1f} s"),
-        ("Of that, beyond the source's time", f"{summary.added_seconds:.2f} s"),
+        ("Mean wait that I added", f"{summary.added_seconds:.2f} s"),
     ]
     declined = [_entry(work, turn, "") for turn in summary.declined]
     return home.Overview(
