@@ -13,6 +13,7 @@ _BATCH = 2000
 _DAY = 86400
 # Longer than Slack redelivers an event for.
 _ERRAND_DAYS = 2
+_DRAWING_SECONDS = 3600
 
 _ROWS: dict[str, Any] = dict.fromkeys(("answer", "explanation", "headline"))
 _TEXT: dict[str, Any] = {
@@ -47,8 +48,15 @@ def forget(session: Session, user: str, now: float) -> dict[str, int]:
 
 def purge(session: Session, now: float, rows_days: int, questions_days: int) -> bool:
     """Erase one batch of what is past its time. True if there may be more."""
-    compared_with = select(Schedule.last_answered_id).where(Schedule.last_answered_id.is_not(None))
-    unneeded = Turn.delivered_at.is_not(None) & Turn.id.not_in(compared_with)
+    # A live schedule compares its next run with its last. A paused one may never run again.
+    compared_with = select(Schedule.last_answered_id).where(
+        Schedule.last_answered_id.is_not(None), Schedule.next_run_at.is_not(None)
+    )
+    # A run takes its predecessor's place before its message, which shows the comparison, is drawn.
+    being_shown = select(Turn.previous_id).where(
+        Turn.previous_id.is_not(None), Turn.via == Via.SCHEDULE, Turn.asked_at > now - _DRAWING_SECONDS
+    )
+    unneeded = Turn.delivered_at.is_not(None) & Turn.id.not_in(compared_with) & Turn.id.not_in(being_shown)
 
     def batch(condition: ColumnElement[bool], days: int) -> list[int]:
         old = select(Turn.id).where(condition, Turn.asked_at < now - days * _DAY, unneeded)

@@ -14,6 +14,7 @@ from bot.render import schedule_form as form
 from bot.render.blocks import Block
 from bot.render.card import Action
 from bot.render.limits import shorten
+from bot.render.text import count
 from bot.store import preferences, schedules, turns
 from bot.store.answers import answer_of
 from bot.store.database import lock
@@ -23,11 +24,11 @@ from bot.work.cards import title_of
 from bot.work.context import Denied, Work
 from bot.work.errands import check_person, clicked_turn, memo_of, reply, require_rows
 from bot.work.planning import kept_to_asker
-from bot.work.queue import Workflow
 
 # A form's memo holds 3,000 characters.
 _MOST_COLUMNS = 20
 _MEMO_QUESTION = 300
+_DELETED = "That schedule has been deleted."
 
 
 async def open_form(work: Work, click: Errand) -> Block:
@@ -41,6 +42,7 @@ async def open_form(work: Work, click: Errand) -> Block:
     }
     if schedule.id is None:
         await work.database.read(_check_room, work, click.user)
+        await _check_sign_in(work, schedule)
         return form.schedule_form({}, memo, work.clock())
     values = form.values_of(
         schedules.timetable_of(schedule), schedules.rule_of(schedule), schedule.channel, schedule.columns
@@ -69,18 +71,8 @@ async def save(work: Work, errand: Errand) -> None:
 
     def store(session: Session) -> Schedule:
         lock(session, f"schedules:{errand.user}")
-        schedule = schedules.for_change(session, draft.id) if draft.id else None
-        if schedule is None:
-            schedule = draft
-            schedules.set_terms(schedule, timetable, rule, channel)
-            # A form sent twice, or replayed after a crash, must not pay twice for ever.
-            if twin := next(
-                (each for each in schedules.of(session, errand.user) if schedules.same(each, draft)), None
-            ):
-                schedule = twin
-            else:
-                _check_room(session, work, errand.user)
-                session.add(schedule)
+        schedules.set_terms(draft, timetable, rule, channel)
+        schedule = _for_change(session, draft.id) if draft.id else _add(session, work, draft)
         schedules.set_terms(schedule, timetable, rule, channel)
         schedules.resume(schedule, work.clock())
         return schedule
@@ -89,8 +81,9 @@ async def save(work: Work, errand: Errand) -> None:
     await home.refresh(work, errand)
     if errand.channel:
         next_run = local_time(saved.next_run_at or 0, timetable.zone)
+        place = "the channel that you picked" if channel else "your DM"
         text = (
-            f"Scheduled: {timetable.describe()}. {rule.describe()}. Next run: {next_run}. "
+            f"Scheduled: {timetable.describe()}, to {place}. {rule.describe()}. Next run: {next_run}. "
             "You can change it in my Home tab."
         )
         await reply(work, errand, text)
@@ -98,31 +91,35 @@ async def save(work: Work, errand: Errand) -> None:
 
 async def pause_from_digest(work: Work, click: Errand) -> None:
     turn = await clicked_turn(work, click)
-    if turn.user != click.user and not await work.slack.audience.is_admin(click.user):
+    own = turn.user == click.user
+    if not own and not await work.slack.audience.is_admin(click.user):
         raise Denied("Only its owner or an admin can pause a schedule.")
-    name = await work.slack.directory.name_of(click.user)
+    because = f"{'You' if own else await work.slack.directory.name_of(click.user)} paused it."
 
     def pause(session: Session) -> None:
-        if (schedule := schedules.for_change(session, turn.schedule_id or 0)) is None:
-            raise Denied("That schedule has been deleted.")
-        schedules.pause(schedule, f"{name} paused it.")
+        schedule = _for_change(session, turn.schedule_id or 0)
+        if schedule.next_run_at is None:
+            return
+        schedules.pause(schedule, because)
+        if not own:
+            text = f"{because} You can resume it from my Home tab."
+            digests.tell_owner(session, work, schedule, text, once=f"click:{click.id}")
 
     await work.database.write(pause)
-    await reply(work, click, "Paused. Its owner can resume it from my Home tab.")
+    await reply(work, click, f"Paused. {'You' if own else 'Its owner'} can resume it from my Home tab.")
 
 
 async def change_from_home(work: Work, click: Errand) -> None:
     owned = await _owned(work, click)
 
     def change(session: Session) -> None:
-        if (schedule := schedules.for_change(session, owned.id)) is None:
-            return
+        schedule = _for_change(session, owned.id)
         if click.kind == Action.PAUSE_SCHEDULE:
             schedules.pause(schedule, "You paused it.")
         elif click.kind == Action.RESUME_SCHEDULE:
             schedules.resume(schedule, work.clock())
         elif click.kind == Action.RUN_SCHEDULE:
-            digests.start_run(session, work, schedule, f"click:{click.id}", Workflow.ANSWER)
+            digests.run_now(session, work, schedule, f"click:{click.id}")
         else:
             session.delete(schedule)
 
@@ -147,7 +144,7 @@ async def _owned(work: Work, click: Errand) -> Schedule:
     )
     if schedule is None or schedule.user != click.user:
         await home.refresh(work, click)
-        raise Denied("That schedule has been deleted.")
+        raise Denied(_DELETED)
     await check_person(work, click.user, work.any_listed_channel)
     return schedule
 
@@ -167,9 +164,34 @@ def _draft(session: Session, turn: Turn, user: str) -> Schedule:
     )
 
 
+def _for_change(session: Session, schedule_id: int) -> Schedule:
+    if (schedule := schedules.for_change(session, schedule_id)) is None:
+        raise Denied(_DELETED)
+    return schedule
+
+
+def _add(session: Session, work: Work, draft: Schedule) -> Schedule:
+    """A form sent twice, or replayed after a crash, must not pay twice for ever."""
+    for twin in schedules.of(session, draft.user):
+        if schedules.same(twin, draft):
+            return twin
+    _check_room(session, work, draft.user)
+    session.add(draft)
+    return draft
+
+
 def _check_room(session: Session, work: Work, user: str) -> None:
     if len(schedules.of(session, user)) >= (most := work.settings.factbot_max_schedules_per_person):
-        raise Denied(f"You have {most} schedules, which is the limit. Delete one in my Home tab first.")
+        raise Denied(
+            f"You've reached the limit of {count(most, 'schedule')}. Delete one in my Home tab first."
+        )
+
+
+async def _check_sign_in(work: Work, schedule: Schedule) -> None:
+    """The answer may be a colleague's."""
+    source = work.sources.get(schedule.source)
+    if source and source.accounts and not await source.accounts.linked_as(work.asker(schedule.user)):
+        raise Denied(f"A schedule asks {source.title} with your own account. Type /ask connect first.")
 
 
 async def _check_channel(work: Work, schedule: Schedule, channel: str) -> None:
