@@ -77,6 +77,6 @@ def is_shareable(turn: Turn) -> bool:
 async def _can_share(work: Work, turn: Turn) -> bool:
     if not is_shareable(turn):
         return False
-    return (
-        turn.route == Route.PRIVATE or await work.slack.audience.barrier(turn.channel) is not Barrier.SHARED
-    )
+    if turn.route == Route.PRIVATE:
+        return True
+    return await work.slack.audience.barrier(turn.channel) not in (Barrier.SHARED, Barrier.PENDING)
