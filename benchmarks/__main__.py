@@ -6,6 +6,7 @@ import contextlib
 import json
 import os
 import platform
+import signal
 import sys
 import time
 import traceback
@@ -103,6 +104,8 @@ def main() -> int:
     if arguments.list:
         print(tabulate([(name, scenario.__doc__) for name, scenario in SCENARIOS.items()], tablefmt="plain"))
         return 0
+    # As for Ctrl-C, so that no bot or database server is left running.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with Postgres() if arguments.postgres else contextlib.nullcontext() as server:
         missed = _run(arguments, Options(arguments.seed, arguments.scale, server and server.new_database))
     print("\n  ".join(["\nMissed:", *missed]) if missed else "\nEvery target was met.")

@@ -1,7 +1,6 @@
 """Many digests due in the same minute, while people go on asking."""
 
 import asyncio
-import contextlib
 import math
 import time
 from collections import defaultdict
@@ -22,7 +21,6 @@ from bot.sandbox.slack import Message
 from bot.sandbox.slack.limits import POST_BURST, POSTS_A_SECOND
 from bot.sandbox.slack.server import METHODS
 from bot.store import schedules
-from bot.store.database import Database
 from bot.store.models import Schedule, Turn
 
 _WITHIN_SECONDS = 360
@@ -82,9 +80,7 @@ async def digests(options: Options) -> Result:
         await stage.start()
         # On the minute, as every schedule is.
         due = 60 * math.ceil((time.time() + _STORING_SECONDS) / 60)
-        url = stage.database_url.replace("postgresql://", "postgresql+psycopg://")
-        with contextlib.closing(Database(url)) as database:
-            await database.write(_store_schedules, due, planned)
+        await stage.store(_store_schedules, due, planned)
         calls = _note_scheduled_calls(stage)
         live = at_random(dice, round(_LIVE_A_SECOND * allowed), allowed, stage.people, stage.channels)
 

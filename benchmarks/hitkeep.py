@@ -8,7 +8,9 @@ import aiohttp
 from benchmarks.figures import Figure, Result
 from benchmarks.questions import at_random, one_by_one, play, quiet_figures, rush_figures, seen_in_progress
 from benchmarks.stage import Options, Stage, open_stage
+from bot.core.question import Target
 from bot.sandbox.slack.reading import walk
+from bot.store import preferences
 
 _DELTAS = 200
 # The stand-in's one answer that is long enough for so many pieces. It has two charts.
@@ -16,9 +18,9 @@ _WORDINGS = ("why did sign-ups dip?",)
 _PASSWORD = "sample-password"
 
 
-async def _sign_in(stage: Stage, person: str) -> None:
+async def _sign_in(stage: Stage, person: str, site: Target) -> None:
     email = f"{person.lower()}@example.org"
-    stage.hitkeep.add_account(email, _PASSWORD, sites=list(stage.hitkeep.sites)[:1])
+    stage.hitkeep.add_account(email, _PASSWORD, sites=[site.label])
     await stage.slack.command(person, stage.data, "connect")
     offer = await stage.shown(stage.data, "Sign in to", viewer=person)
     url = next(element["url"] for element in walk(offer.blocks) if "url" in element)
@@ -31,10 +33,14 @@ async def _sign_in(stage: Stage, person: str) -> None:
 async def _start_signed_in(stage: Stage) -> None:
     """The restart empties the caches that signing in has filled."""
     stage.hitkeep.deltas = _DELTAS
+    site = next(Target(id_, domain) for domain, id_ in stage.hitkeep.sites.items())
     bot = await stage.start(hitkeep=True, FACTBOT_DEFAULT_SOURCE="hitkeep")
-    await asyncio.gather(*(_sign_in(stage, person) for person in stage.people))
+    await asyncio.gather(*(_sign_in(stage, person, site) for person in stage.people))
     await stage.settled()
     await bot.stop()
+    # As an admin would, or the answers would go to DMs.
+    for channel in stage.channels:
+        await stage.store(preferences.set_target, channel, "hitkeep", site)
     await bot.start()
 
 

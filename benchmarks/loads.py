@@ -177,6 +177,7 @@ async def _hold_streams(options: Options, over: float) -> Result:
             # They all end together, and their answers then queue for Slack: that takes memory too.
             await asyncio.sleep(options.scaled(15))
         acks = [ack.seconds for ack in stage.slack.acks]
+        mentions = sum(ack.kind == "app_mention" for ack in stage.slack.acks)
     arrival = f"evenly over {over:g} s" if over else "in one instant"
     return Result(
         f"{count:,} questions {arrival}, 40 channels, 40 people; each stream is held open after its rows",
@@ -184,8 +185,7 @@ async def _hold_streams(options: Options, over: float) -> Result:
             Figure("streams open at once", opened, at_least=count),
             Figure("until all were open", took, "s"),
             Figure("peak memory", peak(memory), "MB", at_most=250),
-            # A mention is two events.
-            Figure("events acknowledged", len(acks), at_least=2 * count),
+            Figure("mentions acknowledged, with Slack's repeats", mentions, at_least=count),
             Figure("ack, median", median(acks), "s"),
             Figure("ack, slowest", max(acks), "s", at_most=1),
             Figure("paid calls", sum(call.paid for call in stage.factql.calls), at_most=count),

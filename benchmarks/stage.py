@@ -15,6 +15,7 @@ import psutil
 
 from bot.sandbox.process import clean_environment
 from bot.sandbox.slack import Change
+from bot.store.database import Database
 from tests.support.world import World
 
 SLACK_LATENCY = 0.05
@@ -58,6 +59,12 @@ class Stage(World):
         """What the bot has used so far. A busy machine changes this far less than it does a wait."""
         times = psutil.Process(self.bot.pid).cpu_times()
         return float(times.user + times.system)
+
+    async def store(self, change: Callable[..., object], *arguments: object) -> None:
+        """Set the scene in the bot's database, where doing so through Slack would take minutes."""
+        url = self.database_url.replace("postgresql://", "postgresql+psycopg://")
+        with contextlib.closing(Database(url)) as database:
+            await database.write(change, *arguments)
 
     async def timed(self, action: Awaitable[object], seen: Callable[[Change], object]) -> tuple[float, Any]:
         """Seconds from a person's action to the first such change in Slack, and what changed."""
