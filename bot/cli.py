@@ -59,7 +59,7 @@ def demo(port: Annotated[int, Option(help="The chat page's port; by default a fr
 
 
 @cli.command(
-    epilog="Exit codes: 0 answered, 1 failed, 2 wrong usage, 3 declined or asked back, 4 interrupted, 130 Ctrl-C."
+    epilog="Exit codes: 0 answered, 1 failed, 2 wrong usage, 3 declined or asked back, 4 interrupted."
 )
 def ask(
     question: Annotated[list[str], Argument(help="The question, in plain words.")],
@@ -69,7 +69,7 @@ def ask(
 ) -> None:
     """Ask FactQL from the terminal.
 
-    Progress goes to stderr and the answer to stdout. HitKeep can't be asked here: it needs a sign-in from Slack.
+    Progress goes to stderr and the answer to stdout. HitKeep needs a Slack sign-in, so ask it there.
     """
     from bot.commands.ask import run
 

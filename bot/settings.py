@@ -243,9 +243,9 @@ def _file_problems() -> Iterator[Problem]:
 
 
 def _misspelt(names: Collection[str]) -> Iterator[Problem]:
-    """Near misses only: other programs' variables may share a prefix with ours."""
+    """Near misses only, and none of Slack's: other programs' variables share a prefix with ours."""
     for name in sorted({name.lower() for name in names} - Settings.model_fields.keys()):
-        if name.startswith(("fact", "slack", "hitkeep")):
+        if name.startswith(("fact", "hitkeep")):
             for meant in get_close_matches(name, Settings.model_fields, n=1, cutoff=0.92):
                 yield Problem(meant, f"{name.upper()} is not a setting; did you mean {meant.upper()}?")
 

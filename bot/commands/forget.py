@@ -28,10 +28,6 @@ def run(who: str) -> None:
     logs.configure("error")
     with existing_database(settings) as database:
         asyncio.run(_forget(settings, database, user))
-        if database.file:
-            # Until then the erased text is still in the write-ahead log.
-            with database.engine.connect() as connection:
-                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
     show(_BEYOND_REACH.format(user=user))
 
 
@@ -62,3 +58,4 @@ async def _forget(settings: Settings, database: Database, user: str) -> None:
                 show(
                     "Erased their HitKeep sign-in, but could not tell HitKeep; a new password there ends it."
                 )
+    await database.scrub()
