@@ -14,7 +14,7 @@ from slack_bolt.async_app import AsyncApp
 from bot import logs
 from bot.listeners import bolt
 from bot.listeners.socket import Socket
-from bot.settings import Settings, SetupError
+from bot.settings import Settings
 from bot.slack import connecting
 from bot.slack.api import Api, web_client, web_session
 from bot.slack.budget import Budget
@@ -49,10 +49,7 @@ async def _serve(settings: Settings, database: Database, clock: Callable[[], flo
     replica, patient = secrets.token_hex(8), database.patient()
     async with web_session() as session, http_client(settings) as http:
         sources = build_sources(settings, http, patient)
-        if settings.factbot_default_source not in (None, *sources):
-            raise SetupError(
-                f"FACTBOT_DEFAULT_SOURCE must be a source that is set up: {' or '.join(sources)}."
-            )
+        settings.check_default_source(sources)
         client = web_client(settings.slack_bot_token.get_secret_value(), settings.slack_api_url, session)
         workspace = await connecting.connect(client, app_token)
         slack = Slack(Api(client, session, Budget(patient)), workspace, settings, patient)

@@ -30,7 +30,7 @@ def configure(level: str) -> None:
     ]
     renderer = structlog.dev.ConsoleRenderer() if sys.stderr.isatty() else structlog.processors.JSONRenderer()
     # Through `logging`, which survives a log that can't be written, as on a full disk.
-    ours = logging.getLogger("factbot")
+    ours = logging.getLogger("bot")
     ours.setLevel(level.upper())
     structlog.configure(
         processors=[*shared, structlog.stdlib.ProcessorFormatter.wrap_for_formatter],

@@ -39,6 +39,7 @@ class Socket:
             handler = self._handler = AsyncSocketModeHandler(
                 self._app, self._app_token, logger=self._logger, ping_interval=_PING_SECONDS
             )
+            handler.client.proxy = self._app.client.proxy
             try:
                 handler.client.wss_uri = await handler.client.issue_new_wss_url()
                 await asyncio.wait_for(handler.client.connect(), _CONNECT_SECONDS)

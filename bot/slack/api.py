@@ -4,6 +4,8 @@ import asyncio
 import json
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
+from urllib.request import proxy_bypass
 
 import aiohttp
 import structlog
@@ -65,7 +67,11 @@ async def persist(attempt: Callable[[], Awaitable[T]]) -> T:
 
 def web_client(token: str, base_url: str, session: aiohttp.ClientSession) -> AsyncWebClient:
     # The SDK's own retry would post a message twice.
-    return AsyncWebClient(token, base_url=f"{base_url}/", session=session, retry_handlers=[])
+    client = AsyncWebClient(token, base_url=f"{base_url}/", session=session, retry_handlers=[])
+    # It reads HTTPS_PROXY, but not NO_PROXY.
+    if proxy_bypass(urlsplit(base_url).netloc):
+        client.proxy = None
+    return client
 
 
 def web_session() -> aiohttp.ClientSession:
