@@ -20,6 +20,8 @@ log = structlog.get_logger()
 
 _FREE_CALL_SECONDS = 15
 
+_ASK_OPERATOR = "Ask whoever runs this bot to"
+
 
 class Exchange(Reader, Protocol):
     """One source's side of one paid call."""
@@ -135,7 +137,14 @@ def unexpected(title: str, reply: Reply) -> Failed:
 
 
 def for_operator(failure: Failed, fix: str) -> Failed:
-    return replace(failure, message=f"{failure.message} Ask whoever runs this bot to {fix}.")
+    return replace(failure, message=f"{failure.message} {_ASK_OPERATOR} {fix}.")
+
+
+def fix_for(title: str, failure: Failed) -> str:
+    """The failure as told to the operator themselves."""
+    if failure.fault is Fault.TRANSIENT:
+        return f"Check {title.upper()}_BASE_URL and the network, or try again in a minute."
+    return failure.message.replace(_ASK_OPERATOR, "Please")
 
 
 def _is_stream(response: httpx.Response) -> bool:

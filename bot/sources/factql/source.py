@@ -13,7 +13,7 @@ from bot.core.events import Event, Failed, Fault, Note
 from bot.core.question import Question, Target
 from bot.core.values import clean
 from bot.settings import Settings
-from bot.sources.caller import Caller, always_ending
+from bot.sources.caller import Caller, always_ending, fix_for
 from bot.sources.factql.catch_up import caught_up
 from bot.sources.factql.failures import NO_DATA, NOT_ALLOWED, refusal
 from bot.sources.factql.reading import Reading
@@ -86,7 +86,9 @@ class FactQL:
         try:
             identity = await self._identify(f"{self._settings.factbot_end_user_prefix}:check")
         except SourceError as error:
-            return [Finding(f"FactQL can't be used ({error.failure.cause}).", error.failure.message)]
+            return [
+                Finding(f"FactQL can't be used ({error.failure.cause}).", fix_for("FactQL", error.failure))
+            ]
         findings = [Finding(f"FactQL accepts the key, for the tenant {text_at(identity, 'client_id')}.")]
         if field(identity, "has_data") is False:
             findings.append(Finding("FactQL has no data.", NO_DATA.message))
