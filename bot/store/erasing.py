@@ -1,5 +1,6 @@
 """Delete, purge and forget. Each leaves a turn as a stub: who, where, when and how it ended."""
 
+import time
 from typing import Any
 
 from sqlalchemy import ColumnElement, delete, func, select, update
@@ -71,8 +72,9 @@ def purge(session: Session, now: float, rows_days: int, questions_days: int) -> 
     session.execute(
         delete(Errand).where(Errand.created_at < now - _ERRAND_DAYS * _DAY, Errand.done_at.is_not(None))
     )
-    session.execute(delete(Mark).where(Mark.kind == marks.Kind.SHARED, Mark.at < now - _DAY))
-    sign_ins.purge(session, now)
+    # These are stamped with the real time, which `now` need not be.
+    session.execute(delete(Mark).where(Mark.kind == marks.Kind.SHARED, Mark.at < time.time() - _DAY))
+    sign_ins.purge(session, time.time())
     return _BATCH in (len(with_rows), len(with_text))
 
 

@@ -84,7 +84,7 @@ async def test_the_form_shows_the_next_run_and_refuses_what_cannot_work(stage):
     await change(stage, dana, "when", "always")
     await change(stage, dana, "to", "channel")
     for channel, reason in [
-        (slack.add_channel("without-the-bot", bot_is_member=False), "I'm not in that channel"),
+        (slack.add_channel("without-the-bot", bot_is_member=False), "/invite @factbot"),
         (slack.add_channel("partners", ext_shared=True), "another organisation"),
         (slack.add_channel("without-dana", members=[stage.ana]), "you're not in that channel"),
     ]:
