@@ -72,7 +72,9 @@ def _share_figures(calls: dict[str, list[float]], posts: list[list[Message]]) ->
 
 async def digests(options: Options) -> Result:
     """500 digests due at once, with 120 live questions a minute."""
-    count, allowed, dice = options.scaled(500, least=10), _WITHIN_SECONDS * options.scale, options.dice()
+    count, dice = options.scaled(500, least=10), options.dice()
+    # A channel's ten digests take as long at any scale.
+    allowed = options.scaled(_WITHIN_SECONDS, least=50)
     async with open_stage(options) as stage:
         await store_samples(stage)
         owners, channels = stage.add_people(count // 5), stage.add_channels(count // 10)

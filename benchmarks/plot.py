@@ -18,7 +18,7 @@ def draw(rush: Result, path: Path) -> None:
         for key, name in _NAMES.items()
         for asked, wait in rush.series[key]
     ]
-    legend = {"field": "bot", "type": "nominal", "title": None, "sort": list(_NAMES.values())}
+    legend = {"field": "bot", "type": "nominal", "title": None}
     spec = {
         "title": {
             "text": "Added wait for each question",
