@@ -129,7 +129,7 @@ async def test_a_failure_tells_the_person_what_to_do_and_the_log_why(world):
     world.factql.fail(401, body={"detail": "internal-key-detail"})
     _, refused = await world.answered("revenue")
     assert "refused this bot's key" in refused.plain
-    assert "Ask whoever runs this bot" in refused.plain
+    assert "Ask whoever runs this bot to check FACTQL_API_KEY" in refused.plain
     assert "internal-key-detail" not in refused.plain
 
     world.factql.account_state = "budget"
@@ -147,7 +147,6 @@ async def test_a_failure_tells_the_person_what_to_do_and_the_log_why(world):
     causes = [line for line in world.bot.log.splitlines() if '"no answer"' in line]
     assert len(causes) == 3
     assert "HTTP 401" in causes[0]
-    assert "FACTQL_API_KEY" in causes[0]
     assert "budget_exceeded" in causes[1]
 
 
