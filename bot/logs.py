@@ -6,6 +6,7 @@ import traceback
 import warnings
 
 import structlog
+from sqlalchemy.exc import OperationalError
 from structlog.typing import EventDict, WrappedLogger
 
 
@@ -13,7 +14,16 @@ def _without_exception_text(_: WrappedLogger, __: str, event: EventDict) -> Even
     """An exception's message may quote a question or a row, so only its type and frames are kept."""
     info = event.pop("exc_info", None)
     error = info[1] if isinstance(info, tuple) else info if isinstance(info, BaseException) else None
-    if error := error or (sys.exception() if info else None):
+    error = error or (sys.exception() if info else None)
+    if error and "_record" in event:
+        # A library puts the exception's text in its own message, or in the lines after the first.
+        line = str(event["event"]).partition("\n")[0]
+        quoted = str(error).partition("\n")[0]
+        event["event"] = line.partition(quoted)[0] if quoted else line
+    if isinstance(error, OperationalError):
+        # An outage is no bug, wherever it was met.
+        event["cause"] = f"the database is away or full ({type(error.orig).__name__})"
+    elif error:
         event["error"] = type(error).__name__
         frames = traceback.extract_tb(error.__traceback__)[-8:]
         event["frames"] = [f"{frame.filename}:{frame.lineno} {frame.name}" for frame in frames]

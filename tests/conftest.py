@@ -36,3 +36,11 @@ def postgres_url(postgres):
     """An empty PostgreSQL database."""
     postgres.start()
     return postgres.new_database()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def either_database(request, stage):
+    """`stage`, once on each database."""
+    if request.param == "postgresql":
+        stage.database_url = request.getfixturevalue("postgres_url")
+    return stage

@@ -50,7 +50,10 @@ class Socket:
                     pause = 0
                 log.warning("the connection to Slack broke; making a new one")
             except Exception as error:
-                log.warning("could not connect to Slack", exc_info=error)
+                log.warning(
+                    "could not connect to Slack; check SLACK_APP_TOKEN and the network",
+                    cause=type(error).__name__,
+                )
             finally:
                 # The session first: a goodbye on a dead connection would wait for its reply.
                 await handler.client.aiohttp_client_session.close()
