@@ -26,6 +26,7 @@ class Chore(StrEnum):
 
     HELP = "help"
     NEW = "new"
+    THANKS = "thanks"
     SETTINGS = "settings"
     HINT = "hint"
     OFFER = "offer"

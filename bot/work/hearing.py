@@ -46,7 +46,10 @@ class Said:
 
 def subcommand(text: str) -> Action | Chore | None:
     """A word is a subcommand only when it is the whole text. Prefixes with nothing after them get help."""
-    return _SUBCOMMANDS.get(keyword(text)) if keyword(split_prefixes(text, SOURCE_NAMES).text) else Chore.HELP
+    asked = split_prefixes(text, SOURCE_NAMES).text
+    if talking.is_pleasantry(asked):
+        return Chore.THANKS
+    return _SUBCOMMANDS.get(keyword(text)) if keyword(asked) else Chore.HELP
 
 
 def hear(session: Session, work: Work, said: Said) -> Turn | None:

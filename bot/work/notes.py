@@ -52,6 +52,12 @@ async def confirm_new(work: Work, errand: Errand) -> None:
     await reply(work, errand, "Starting afresh: your next question opens a new conversation.")
 
 
+async def take_thanks(work: Work, errand: Errand) -> None:
+    await check_person(work, errand.user, errand.channel)
+    note = errand.details.get("note") or ""
+    await reply(work, errand, f"Any time. Ask me a question whenever you like. {note}".strip())
+
+
 async def hint(work: Work, errand: Errand) -> None:
     if not await work.slack.audience.refusal(errand.user, errand.channel):
         text = "If that question was for me, mention me in it. I stay out of people's own conversations."

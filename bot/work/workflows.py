@@ -41,6 +41,7 @@ HANDLERS: dict[str, Callable[[Work, Errand], Awaitable[None]]] = {
     Chore.DRAW: downloads.draw,
     Chore.HELP: notes.show_help,
     Chore.NEW: notes.confirm_new,
+    Chore.THANKS: notes.take_thanks,
     Chore.HINT: notes.hint,
     Chore.OFFER: notes.offer_edit,
     Chore.NOTICE: notes.send_notice,

@@ -1,7 +1,7 @@
 """A mention: what the source is asked, and what the person and the log get back."""
 
 from bot.sandbox.factql import CUT
-from tests.support.asking import follow_up, on_disk, queries, slack_calls
+from tests.support.asking import command, follow_up, on_disk, private, queries, slack_calls
 
 
 async def test_a_mention_is_answered_in_one_message_and_its_thread_takes_follow_ups(world):
@@ -101,6 +101,20 @@ async def test_a_bare_mention_gets_help_whose_examples_can_be_answered(world):
 
     await world.slack.edit(question, f"{world.slack.mention} Top 5 customers by spend")
     assert "written by AI" in (await world.ending(question, 2)).plain
+
+
+async def test_thanks_gets_a_private_word_back_and_costs_nothing(world):
+    question, answer = await world.answered("Top 5 customers by spend")
+    for words in ("thanks!", ":+1:", "factql: great, thank you 🙏"):
+        await world.slack.redeliver(await world.mention(words, thread=question))
+    await world.settled()
+
+    assert [m.plain.startswith("Any time.") for m in private(world, question, world.ana)] == [True] * 3
+    assert world.from_bot(question) == [answer]
+    assert "Any time." in (await command(world, "thanks")).plain
+
+    await follow_up(world, question, "thanks, and last month?", mention=True)
+    assert queries(world) == ["Top 5 customers by spend", "thanks, and last month?"]
 
 
 async def test_a_decline_shows_factqls_words_and_its_suggestions_ask(world):
