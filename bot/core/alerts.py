@@ -9,14 +9,15 @@ from bot.core.answer import Answer
 from bot.core.changes import Changes
 from bot.core.columns import measure_columns
 from bot.core.table import Table
-from bot.core.thresholds import parse_threshold
 from bot.core.values import Cell, Number, dumps
-
-__all__ = ["Rule", "Verdict", "Watch", "When", "judge", "parse_threshold"]
 
 _NAMED_ROWS = 3
 _MAX_NAME_CHARS = 60
 _NUMERIC_TEXT = re.compile(r"[+-]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]++)?")
+_NO_ROWS = (
+    "I can't tell whether the result changed: this answer has no rows to compare. "
+    "To get it anyway, edit the schedule in my Home tab to post every time."
+)
 _QUERY_CHANGED = " The query changed since the last run, so the figures may not be comparable."
 
 
@@ -87,6 +88,9 @@ def judge(rule: Rule, state: str, answer: Answer, changes: Changes | None) -> Ve
     if rule.when == When.ALWAYS:
         return Verdict(Watch.QUIET, post=True)
     if rule.when == When.CHANGED:
+        if changes and not changes.tables:
+            # Silence would read as "no change" for as long as the schedule is paid for.
+            return Verdict(Watch.UNJUDGED, post=False, tell_owner="" if state == Watch.UNJUDGED else _NO_ROWS)
         return Verdict(Watch.QUIET, post=changes is None or changes.changed)
 
     fired = state in (Watch.FIRING, Watch.FIRING_UNJUDGED)
@@ -99,17 +103,18 @@ def judge(rule: Rule, state: str, answer: Answer, changes: Changes | None) -> Ve
         if fired:
             return Verdict(Watch.FIRING, post=False)
         partial = " Only part of the result was seen." if any(table.partial for table in tables) else ""
-        headline = f"{rule.column} is {condition}: {_list(crossed)}.{partial}{caveat}"
+        headline = f"Alert: {rule.column} is {condition}: {_list(crossed)}.{partial}{caveat}"
         return Verdict(Watch.FIRING, post=True, headline=headline)
     if obstacle := _obstacle(rule, answer, tables, readings):
         told = state in (Watch.UNJUDGED, Watch.FIRING_UNJUDGED)
-        notice = f"I can't tell whether {rule.column} is {condition}: {obstacle}.{caveat}"
+        notice = f"I can't tell whether {rule.column} is {condition}: {obstacle}.{caveat} I'll keep checking."
         unjudged = Watch.FIRING_UNJUDGED if fired else Watch.UNJUDGED
         return Verdict(unjudged, post=False, tell_owner="" if told else notice)
     if not fired:
         return Verdict(Watch.QUIET, post=False)
     now = f": {_list(readings)}" if len(readings) == 1 else ""
-    return Verdict(Watch.QUIET, post=True, headline=f"{rule.column} is no longer {condition}{now}.{caveat}")
+    headline = f"Alert over: {rule.column} is no longer {condition}{now}.{caveat}"
+    return Verdict(Watch.QUIET, post=True, headline=headline)
 
 
 def _positions(table: Table, column: str) -> list[int]:
@@ -151,7 +156,7 @@ def _obstacle(rule: Rule, answer: Answer, tables: list[Table], readings: list[_R
     if any(reading.value is None for reading in readings):
         return "the column holds values that are not numbers"
     if any(table.partial for table in tables):
-        return "only part of the result arrived, and no row in that part is"
+        return "only part of the result arrived, and no row in that part has crossed"
     return ""
 
 

@@ -12,8 +12,6 @@ from bot.core.queries import query_diff, same_query
 from bot.core.table import Table
 from bot.core.values import Cell, Number
 
-__all__ = ["compare", "difference", "same_query"]
-
 _Row = tuple[Cell, ...]
 _EXACT = Context(prec=MAX_PREC, Emax=MAX_EMAX, Emin=MIN_EMIN)
 # How many digits an exponent may add to a number when it is written out. Any float fits.

@@ -37,6 +37,15 @@ def test_always_and_changed():
     assert posts == [True, False, True]
 
 
+def test_the_owner_learns_once_that_an_answer_without_rows_can_show_no_change():
+    rule, words = Rule(When.CHANGED), Answer(Outcome.ANSWERED, explanation="Visits came to 5.")
+    first = judge(rule, "", words, compare(words, words))
+    assert not first.post and "no rows to compare" in first.tell_owner
+    assert judge(rule, first.state, words, compare(words, words)).tell_owner == ""
+    assert judge(rule, first.state, LOW, compare(words, LOW)).post
+    assert judge(rule, "", run("[]"), compare(run("[]"), run("[]"))).tell_owner == ""
+
+
 def test_describe():
     assert Rule(When.ALWAYS).describe() == "Posts every time"
     assert Rule(When.CHANGED).describe() == "Posts when the result changes"
@@ -45,14 +54,15 @@ def test_describe():
 
 def test_an_alert_names_the_row_and_then_recovers():
     fired = judge(ABOVE, "", HIGH, None)
-    assert fired.headline == "refunds is above 100: EMEA (100.01)."
-    assert judge(ABOVE, fired.state, LOW, None).headline == "refunds is no longer above 100: EMEA (100.00)."
+    assert fired.headline == "Alert: refunds is above 100: EMEA (100.01)."
+    recovered = judge(ABOVE, fired.state, LOW, None)
+    assert recovered.headline == "Alert over: refunds is no longer above 100: EMEA (100.00)."
 
 
 def test_the_furthest_rows_are_named_and_numeric_text_counts():
     answer = run('[["a", -1], ["b", " -9.50"], ["c", -2], ["d", -3], ["e", 0]]')
     headline = judge(Rule(When.BELOW, "REFUNDS", "0"), "", answer, None).headline
-    assert headline == "REFUNDS is below 0: b (-9.50), d (-3), c (-2) and 1 more."
+    assert headline == "Alert: REFUNDS is below 0: b (-9.50), d (-3), c (-2) and 1 more."
 
 
 def test_the_last_of_many_digits_decides():

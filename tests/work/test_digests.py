@@ -77,7 +77,7 @@ async def test_an_alert_fires_once_recovers_once_and_never_takes_silence_for_goo
     await scheduled(world, when="above", threshold="100")
     assert await run(world, QUIET) == ("", "")
     posted, _ = await run(world, HIGH, sql="SELECT region, revenue FROM ledger")
-    assert posted.startswith("revenue is above 100: South (140). The query changed")
+    assert posted.startswith("Alert: revenue is above 100: South (140). The query changed")
     assert await run(world, HIGH) == ("", "")
 
     posted, told = await run(world, QUIET, columns=["region", "sales"])
@@ -85,7 +85,7 @@ async def test_an_alert_fires_once_recovers_once_and_never_takes_silence_for_goo
     assert await run(world, []) == ("", "")
     assert await run(world, QUIET, total=50) == ("", "")
     posted, _ = await run(world, QUIET)
-    assert posted.startswith("revenue is no longer above 100")
+    assert posted.startswith("Alert over: revenue is no longer above 100")
 
     script_rows(world, QUIET)
     posted, _ = await news(world, click_home(world, world.ana, "Run now"))
