@@ -18,6 +18,7 @@ from aiohttp.typedefs import Handler
 
 from bot.sandbox.hitkeep.accounts import Account, Clock
 from bot.sandbox.hitkeep.answers import answer
+from bot.sandbox.hitkeep.directory import Directory, id_of
 from bot.sandbox.hitkeep.guards import Bucket, passes_origin_check
 from bot.sandbox.hitkeep.request import Ask, read_ask
 from bot.sandbox.hitkeep.sessions import Sessions, send_cookies
@@ -29,10 +30,6 @@ from bot.sandbox.streaming import Failure, Step, StreamCall, StreamingSandbox
 _SIGN_IN_PATHS = ("/api/login", "/api/logout", "/api/auth/mfa/", "/api/auth/session/extend")
 _NO_ROUTE = "404 page not found"
 _NEWEST = (2, 19)
-
-
-def _id_of(name: str) -> str:
-    return str(uuid.uuid5(uuid.NAMESPACE_DNS, name))
 
 
 @dataclass(kw_only=True)
@@ -72,7 +69,7 @@ class HitKeepSandbox(StreamingSandbox):
         super().__init__(seconds)
         self.deltas = deltas
         self.version = version
-        self.sites = {domain: _id_of(domain) for domain in PAGES}
+        self.sites = {domain: id_of(domain) for domain in PAGES}
         self.rate_limits = False
         self.state: Literal["available", "disabled", "not_configured", "budget_exhausted"] = "available"
         self.daily_limit: int | None = None
@@ -153,6 +150,7 @@ class HitKeepSandbox(StreamingSandbox):
         app = web.Application(middlewares=[guarded], client_max_size=2**24)
         app.on_response_prepare.append(send_cookies)
         api, sessions = f"{self._prefix}/api", self._sessions
+        directory = Directory(sessions, self)
         app.add_routes(
             [
                 web.post(api + "/login", sessions.login),
@@ -160,11 +158,11 @@ class HitKeepSandbox(StreamingSandbox):
                 web.get(api + "/auth/session", sessions.session),
                 web.post(api + "/auth/session/extend", sessions.extend),
                 web.post(api + "/logout", sessions.logout),
-                web.get(api + "/auth/sso", self._sso),
+                web.get(api + "/auth/sso", directory.sso),
                 web.get(api + "/status", self._status),
-                web.get(api + "/user/profile", self._profile),
-                web.get(api + "/user/teams", self._teams),
-                web.get(api + "/sites", self._list_sites),
+                web.get(api + "/user/profile", directory.profile),
+                web.get(api + "/user/teams", directory.teams),
+                web.get(api + "/sites", directory.sites),
                 web.get(api + "/sites/{id}/ask-ai/status", self._site_status),
                 web.post(api + "/sites/{id}/ask-ai/events", self._ask, name="ask"),
             ]
@@ -190,34 +188,9 @@ class HitKeepSandbox(StreamingSandbox):
             raise Refusal(429, "Too Many Requests")
         return await handler(request)
 
-    async def _sso(self, _: web.Request) -> web.Response:
-        enabled = any(not account.password_login for account in self._sessions.accounts.values())
-        return web.json_response({"enabled": enabled})
-
     async def _status(self, _: web.Request) -> web.Response:
         ask_ai = {"ask_ai": self._instance_status()} if self._release >= (2, 9) else {}
         return web.json_response({"version": self.version, "needs_setup": False, **ask_ai})
-
-    async def _profile(self, request: web.Request) -> web.Response:
-        account = self._sessions.caller(request).account
-        name = account.email.partition("@")[0].title()
-        return web.json_response(
-            {"id": account.id, "email": account.email, "display_name": name, "avatar_url": ""}
-        )
-
-    async def _teams(self, request: web.Request) -> web.Response:
-        account = self._sessions.caller(request).account
-        names = ["Other team"] * account.other_team_active + ["Sample team"]
-        teams = [{"id": _id_of(name), "name": name, "role": "member"} for name in names]
-        ids = [team["id"] for team in teams]
-        return web.json_response({"active_team_id": ids[0], "recent_team_ids": ids, "teams": teams})
-
-    async def _list_sites(self, request: web.Request) -> web.Response:
-        account = self._sessions.caller(request).account
-        created = f"{self.today - timedelta(days=DAYS)}T09:00:00Z"
-        shared = {"user_id": account.id, "data_retention_days": DAYS, "created_at": created}
-        sites = [{"id": self.sites[domain], "domain": domain, **shared} for domain in account.visible_sites]
-        return web.json_response(sites or None)
 
     async def _site_status(self, request: web.Request) -> web.Response:
         if not self._reworked:
