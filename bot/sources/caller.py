@@ -144,7 +144,11 @@ def fix_for(title: str, failure: Failed) -> str:
     """The failure as told to the operator themselves."""
     if failure.fault is Fault.TRANSIENT:
         return f"Check {title.upper()}_BASE_URL and the network, or try again in a minute."
-    return failure.message.replace(_ASK_OPERATOR, "Please")
+    return to_operator(failure.message)
+
+
+def to_operator(message: str) -> str:
+    return message.replace(_ASK_OPERATOR, "Please")
 
 
 def _is_stream(response: httpx.Response) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import TYPE_CHECKING
 from urllib.request import getproxies, proxy_bypass
@@ -48,9 +49,10 @@ SOURCE_NAMES: tuple[str, ...] = tuple(_BUILDERS)
 def http_client(settings: Settings) -> httpx.AsyncClient:
     """It keeps no cookies, so one person's can't travel with another's request. `Caller` times the reads."""
     limits = httpx.Limits(max_connections=None, keepalive_expiry=_KEEP_ALIVE_SECONDS)
+    direct, proxy = AiohttpTransport(limits=limits), getproxies().get("https")
     return httpx.AsyncClient(
-        transport=AiohttpTransport(limits=limits),
-        mounts=_through_proxy(settings, limits),
+        transport=direct,
+        mounts={"https://": _ThroughProxy(proxy, direct)} if proxy else None,
         cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
         follow_redirects=False,
         timeout=httpx.Timeout(None, connect=min(_CONNECT_SECONDS, settings.factbot_max_silence_seconds / 2)),
@@ -59,17 +61,21 @@ def http_client(settings: Settings) -> httpx.AsyncClient:
     )
 
 
-def _through_proxy(settings: Settings, limits: httpx.Limits) -> dict[str, AiohttpTransport]:
+class _ThroughProxy(httpx.AsyncBaseTransport):
     """HTTPS_PROXY and NO_PROXY. aiohttp would read them on every call, and `.netrc` with them."""
-    if not (address := getproxies().get("https")):
-        return {}
-    proxy = httpx.Proxy(address if "://" in address else f"http://{address}")
-    servers = map(httpx.URL, filter(None, [settings.factql_base_url, settings.hitkeep_base_url]))
-    return {
-        f"https://{server.netloc.decode()}": AiohttpTransport(limits=limits, proxy=proxy)
-        for server in servers
-        if not proxy_bypass(server.netloc.decode())
-    }
+
+    def __init__(self, address: str, direct: AiohttpTransport) -> None:
+        proxy = httpx.Proxy(address if "://" in address else f"http://{address}")
+        self._proxied = AiohttpTransport(limits=direct.limits, proxy=proxy)
+        self._direct = direct
+        self._is_exempt = cache(proxy_bypass)
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        transport = self._direct if self._is_exempt(request.url.netloc.decode()) else self._proxied
+        return await transport.handle_async_request(request)
+
+    async def aclose(self) -> None:
+        await self._proxied.aclose()
 
 
 def build_sources(

@@ -15,6 +15,7 @@ from bot.sources.wire import Reply
 PAUSES = (2.0, 4.0)
 _LONGEST_PAUSE_SECONDS = 60
 _NOTHING_WAS_DONE = (429, 500, 503)
+_NO_CONNECTION = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.ClientHttpProxyError)
 
 
 class Retries:
@@ -40,7 +41,7 @@ class Retries:
 
 def never_sent(error: Exception) -> bool:
     """`ConnectError` also covers a hang-up after the request, which may have been paid for."""
-    return isinstance(error.__cause__, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError)
+    return isinstance(error.__cause__, _NO_CONNECTION)
 
 
 def retry_after(reply: Reply) -> float | None:

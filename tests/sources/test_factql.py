@@ -196,6 +196,32 @@ async def test_the_workspace_is_the_target_or_else_the_default(replicas, factql_
     assert await factql.targets(DANA) == [Target("sales", "sales"), Target("ops", "ops")]
 
 
+@pytest.mark.parametrize("bound", [None, "sales"])
+async def test_a_keys_only_workspace_needs_no_setting(factql, factql_server, bound):
+    factql_server.workspaces, factql_server.bound_workspace = ("sales",), bound
+    first = await answer_to(factql, TOP)
+    second = await answer_to(factql, "and last month?", session_id=first.session_id)
+    assert (second.outcome, second.session_id) == (Outcome.ANSWERED, first.session_id)
+
+
+@pytest.mark.parametrize(("target", "words"), [(None, "none is chosen"), (Target("x", "x"), "not reach")])
+async def test_a_missing_or_wrong_workspace_is_not_blamed_on_the_question(
+    factql, factql_server, target, words
+):
+    factql_server.workspaces = ("sales", "payroll")
+    answer = await answer_to(factql, TOP, target=target)
+    assert answer.fault is Fault.SETUP
+    assert words in answer.message
+    assert "set FACTQL_WORKSPACE_ID" in answer.message
+    assert "payroll" not in answer.message
+
+
+@pytest.mark.parametrize("key", ["message", "error", "detail", "detail.message"])
+async def test_a_fault_in_the_stream_is_quoted_from_any_field(factql, factql_server, key):
+    factql_server.variants = Variants(error_key=key, error_after_rows=True)
+    assert "“The rows could not be explained.”" in (await answer_to(factql, TOP)).message
+
+
 async def test_one_whoami_serves_a_rush_and_a_failure_is_not_kept(factql, factql_server):
     factql_server.fail(401, path="/whoami")
     refused = await asyncio.gather(*(answer_to(factql, TOP) for _ in range(20)))
@@ -227,6 +253,8 @@ async def test_check_names_each_fix_and_asks_nothing(replicas, factql_server):
 
     assert await fixes() == ""
     assert "FACTQL_API_KEY" in await fixes(factql_api_key="wrong")
+    lost = await fixes(factql_base_url=f"{factql_server.base_url}/v1")
+    assert lost.endswith("Please check FACTQL_BASE_URL.")
     factql_server.workspaces = ("sales", "ops")
     assert "sales, ops" in await fixes()
     assert "sales, ops" in await fixes(factql_workspace_id="typo")

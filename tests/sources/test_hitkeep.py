@@ -55,6 +55,19 @@ async def test_options_go_into_their_fields(hitkeep, hitkeep_server):
     assert hitkeep_server.calls[0].body == {"query": "visits", "from": day, "to": day, "filters": filters}
 
 
+async def test_the_longest_period_is_asked_and_a_longer_one_is_not(hitkeep, hitkeep_server):
+    assert (await answer_to(hitkeep, "visits from:2024-01-01 to:2024-12-31")).outcome is Outcome.ANSWERED
+    refused = await refusal_of(hitkeep, "visits to:2025-01-01", options={"from": "2024-01-01"})
+    assert "is 367 days, and HitKeep takes 366" in refused.message
+    assert len(hitkeep_server.calls) == 1
+
+
+@pytest.mark.parametrize(("days_ago", "warned"), [(300, False), (400, True)])
+async def test_a_start_that_hitkeep_moves_in_silence_gets_a_note(hitkeep, hitkeep_server, days_ago, warned):
+    answer = await answer_to(hitkeep, f"visits from:{hitkeep_server.today - timedelta(days=days_ago)}")
+    assert (answer.outcome, "366 days at most" in "".join(answer.notes)) == (Outcome.ANSWERED, warned)
+
+
 async def test_options_alone_narrow_the_last_question(hitkeep):
     prepared = await hitkeep.prepare(Question("country:PT", DANA, history=(PastTurn("visits", "", "5"),)))
     assert (prepared.text, prepared.options) == ("visits", {"country": "PT"})
@@ -155,7 +168,7 @@ async def test_a_rush_stays_inside_the_limiter(hitkeep, hitkeep_server):
 @pytest.mark.parametrize(
     ("status", "text", "words"),
     [
-        (400, "Date range is too large", "366 days"),
+        (400, "Date range is too large", "period is too long"),
         (400, "Invalid date range", "from:all"),
         (400, "invalid filter type", "filter"),
         (400, "invalid request body", "did not accept"),

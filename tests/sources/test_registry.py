@@ -5,6 +5,7 @@ import pytest
 
 from bot.settings import Settings
 from bot.sources.registry import http_client
+from bot.sources.retries import never_sent
 
 
 @pytest.mark.parametrize(
@@ -16,6 +17,7 @@ async def test_calls_honour_https_proxy_and_no_proxy(monkeypatch, scheme, no_pro
 
     async def listen(reader, writer):
         heard.append((writer.get_extra_info("sockname")[1], await reader.read(7)))
+        writer.write(b"HTTP/1.1 407 Proxy Authentication Required\r\nContent-Length: 0\r\n\r\n")
         writer.close()
 
     async with (
@@ -26,10 +28,11 @@ async def test_calls_honour_https_proxy_and_no_proxy(monkeypatch, scheme, no_pro
         for name, value in (("https_proxy", f"{scheme}127.0.0.1:{proxy_port}"), ("no_proxy", no_proxy)):
             monkeypatch.delenv(name, raising=False)
             monkeypatch.setenv(name.upper(), value)
-        settings = Settings(_env_file=None, factql_base_url=f"https://127.0.0.1:{source_port}")
+        settings = Settings(_env_file=None)
         async with http_client(settings) as http:
-            with pytest.raises(httpx.TransportError):
-                await http.post(f"{settings.factql_base_url}/whoami")
+            with pytest.raises(httpx.TransportError) as failed:
+                await http.post(f"https://127.0.0.1:{source_port}/any-source")
 
     port, opening = heard[0]
     assert (port, opening == b"CONNECT") == (proxy_port if proxied else source_port, proxied)
+    assert never_sent(failed.value)

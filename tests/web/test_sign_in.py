@@ -217,6 +217,14 @@ async def test_trouble_at_hitkeep_keeps_the_link_and_logs_no_password(site):
     assert await site.submit(email=EMAIL, password=PASSWORD) == 200
 
 
+@pytest.mark.parametrize("status", [403, 409])
+async def test_a_blocked_sign_in_is_not_blamed_on_a_site_or_a_model(site, status):
+    await site.open()
+    site.hitkeep.fail(status, body="Blocked", path="/api/login")
+    assert await site.submit(email=EMAIL, password=PASSWORD) == 503
+    assert f"(HTTP {status})" in site.html
+
+
 async def test_in_a_browser_without_scripts(site):
     account = site.hitkeep.add_account(EMAIL, PASSWORD, totp=True)
     await site.open()

@@ -1,8 +1,10 @@
 """What FactQL's refusals mean, whether they come as an HTTP status, an `error` event or a JSON reply."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from bot.core.events import Declined, Failed, Fault
+from bot.core.question import Target
 from bot.core.values import clean
 from bot.sources.caller import for_operator, unexpected
 from bot.sources.wire import Reply, count_at, distinct, field, list_at, shorten, text_at
@@ -10,7 +12,7 @@ from bot.sources.wire import Reply, count_at, distinct, field, list_at, shorten,
 _STATE_FIELDS = ("kind", "error", "decline_reason", "result", "detail.error")
 _MESSAGE_FIELDS = ("message", "error", "detail", "detail.message")
 
-KEY_REFUSED = for_operator(
+_KEY_REFUSED = for_operator(
     Failed(Fault.SETUP, "FactQL refused this bot's key.", "HTTP 401"), "check FACTQL_API_KEY"
 )
 NOT_ALLOWED = for_operator(
@@ -46,7 +48,7 @@ def refusal(reply: Reply) -> Failed:
     if state := _STATES.get(reason) or _account_state(reply.body, reply.status):
         return state
     if reply.status == 401:
-        return KEY_REFUSED
+        return _KEY_REFUSED
     if reply.status == 403:
         return NOT_ALLOWED
     cause = f"HTTP {reply.status}"
@@ -61,6 +63,17 @@ def refusal(reply: Reply) -> Failed:
     return unexpected("FactQL", reply)
 
 
+def wrong_workspace(asked: Target | None, known: Sequence[Target]) -> Failed | None:
+    """What is amiss, by the list in `/whoami`. It names none of them, since a channel may read it."""
+    if not known or (asked and any(asked.id == workspace.id for workspace in known)):
+        return None
+    what = "does not reach that workspace" if asked else "reaches several workspaces, and none is chosen"
+    return for_operator(
+        Failed(Fault.SETUP, f"This bot's FactQL key {what}.", "HTTP 422"),
+        "set FACTQL_WORKSPACE_ID (`factbot doctor` lists them), or the channel's own with /ask settings",
+    )
+
+
 def error_event(data: Any) -> Declined | Failed:
     status = count_at(data, "status")
     if state := _account_state(data, status):
@@ -71,8 +84,8 @@ def error_event(data: Any) -> Declined | Failed:
         return Declined(message or "FactQL can't answer that from the data it has.", suggestions)
     if _message(data).endswith("?"):
         return Declined(_message(data), wants_reply=True)
-    # Only `message` is meant for people; the other fields of a fault may hold internal detail.
-    said = _quoted(text_at(data, "message"))
+    # In a reply with the shape of `POST /query`, a fault's text may hold internal detail.
+    said = "" if field(data, "result") == "error" else _quoted(data)
     message = f"FactQL could not answer that.{said} Retry, or put the question another way."
     return Failed(Fault.TRANSIENT, message, f"error event, status {status}")
 

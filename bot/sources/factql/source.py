@@ -13,9 +13,9 @@ from bot.core.events import Event, Failed, Fault, Note
 from bot.core.question import Question, Target
 from bot.core.values import clean
 from bot.settings import Settings
-from bot.sources.caller import Caller, always_ending, fix_for
+from bot.sources.caller import Caller, always_ending, fix_for, unexpected
 from bot.sources.factql.catch_up import caught_up
-from bot.sources.factql.failures import NO_DATA, NOT_ALLOWED, refusal
+from bot.sources.factql.failures import NO_DATA, NOT_ALLOWED, refusal, wrong_workspace
 from bot.sources.factql.reading import Reading
 from bot.sources.source import Finding, SourceError
 from bot.sources.wire import Reply, field, list_at, text_at
@@ -65,10 +65,13 @@ class FactQL:
         path = f"/clients/{quote(text_at(identity, 'client_id'), safe='')}/ask/stream"
         body: dict[str, Any] = {"query": caught_up(question.text, question.unseen)}
         body |= {"session_id": question.session_id} if question.session_id else {"new_session": True}
-        if target := question.target or self.default_target:
+        known = _workspaces(identity)
+        # A key that is not bound to its only workspace still has to name it.
+        if target := question.target or self.default_target or (known[0] if len(known) == 1 else None):
             body["workspace_id"] = target.id
         request = self._request("POST", path, question.asker, body)
-        async with aclosing(self._caller.ask(_Exchange(request, question.session_id))) as events:
+        exchange = _Exchange(request, question.session_id, wrong_workspace(target, known))
+        async with aclosing(self._caller.ask(exchange)) as events:
             async for event in events:
                 if event is _CHAT_LOST:
                     break
@@ -117,7 +120,7 @@ class FactQL:
 
         reply = await self._caller.fetch(request)
         if reply.status != 200 or not text_at(reply.body, "client_id"):
-            raise SourceError(refusal(reply))
+            raise SourceError(unexpected(self.title, reply) if reply.status == 404 else refusal(reply))
         self._identity = reply.body
         return reply.body
 
@@ -131,9 +134,12 @@ class FactQL:
 
 
 class _Exchange(Reading):
-    def __init__(self, request: httpx.Request, session_id: str | None) -> None:
+    """`likely_cause` explains a refusal that would otherwise be blamed on the question."""
+
+    def __init__(self, request: httpx.Request, session_id: str | None, likely_cause: Failed | None) -> None:
         super().__init__(session_id)
         self._request = request
+        self._likely_cause = likely_cause
 
     async def request(self) -> httpx.Request:
         return self._request
@@ -142,7 +148,11 @@ class _Exchange(Reading):
         """FactQL's headers matter only on a refusal."""
 
     async def replied(self, reply: Reply) -> list[Event]:
-        return [_CHAT_LOST] if reply.status == 404 and self._continued else self.whole(reply)
+        if reply.status == 404 and self._continued:
+            return [_CHAT_LOST]
+        if self._likely_cause and reply.status == 422 and refusal(reply).fault is Fault.QUESTION:
+            return [self._likely_cause]
+        return self.whole(reply)
 
 
 def _workspaces(identity: Any) -> list[Target]:

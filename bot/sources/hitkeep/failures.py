@@ -39,7 +39,7 @@ _BY_TEXT = {
     ),
     "Date range is too large": (
         Fault.QUESTION,
-        "That period is too long for HitKeep, whose usual limit is 366 days. Move from: and to: closer.",
+        "That period is too long for this HitKeep server. Move from: and to: closer.",
     ),
     "invalid filter type": (Fault.QUESTION, _BAD_FILTER),
     "filter type and value are required together": (Fault.QUESTION, _BAD_FILTER),
@@ -90,8 +90,6 @@ def refusal(reply: Reply) -> Failed:
     cause = f"HTTP {reply.status}"
     if reply.status == 401:
         return SIGNED_OUT
-    if is_origin_refusal(reply):
-        return _ORIGIN
     if text in _BY_TEXT:
         return Failed(*_BY_TEXT[text], f"{cause} {text}")
     if reply.status in (409, 429) and (status in _BY_STATUS or status == "daily_limit_exhausted"):
@@ -103,7 +101,12 @@ def refusal(reply: Reply) -> Failed:
     if reply.status == 400:
         message = "HitKeep did not accept the question. Check its dates and filters, or shorten it."
         return Failed(Fault.QUESTION, message, cause)
-    return unexpected("HitKeep", reply)
+    return server_fault(reply)
+
+
+def server_fault(reply: Reply) -> Failed:
+    """For a reply that says nothing about a question or a site."""
+    return _ORIGIN if is_origin_refusal(reply) else unexpected("HitKeep", reply)
 
 
 def unavailable(data: Any) -> Failed:

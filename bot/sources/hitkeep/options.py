@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
+from datetime import UTC, date, datetime
 
 from bot.core.events import Failed, Fault
 from bot.sources.source import SourceError
@@ -16,6 +16,7 @@ FILTERS = (
     *("browser", "language", "utm_campaign", "utm_content", "utm_medium", "utm_source", "utm_term"),
     "qr_code_id",
 )
+MAX_DAYS = 366
 _CLEARS = ("all", "any")
 _DATE = r"([0-9]{4})[-‐‑–/.]([0-9]{1,2})[-‐‑–/.]([0-9]{1,2})"
 _CLOSERS = {"(": ")", "`": "`", "*": "*", "_": "_"}
@@ -65,15 +66,32 @@ def take_options(text: str, inherited: Mapping[str, str]) -> Parsed:
     site = given.pop("site", None) or None
     merged = {**inherited, **given}
     options = {key: merged[key] for key in (*DATES, *FILTERS) if merged.get(key)}
-    if "from" in options and "to" in options and options["from"] > options["to"]:
-        raise bad_question(
-            f"from:{options['from']} is after to:{options['to']}. Change one, or clear it as in to:all."
-        )
+    if "from" in options and "to" in options:
+        _check_period(options["from"], options["to"])
     return Parsed(rest, site, options)
+
+
+def may_be_cut(options: Mapping[str, str]) -> bool:
+    """With no `to`, HitKeep moves an early `from` forward, and does not say so."""
+    today = datetime.now(UTC).date().isoformat()
+    return "to" not in options and _days(options.get("from", today), today) > MAX_DAYS
 
 
 def bad_question(message: str) -> SourceError:
     return SourceError(Failed(Fault.QUESTION, message, "refused before the call"))
+
+
+def _days(first: str, last: str) -> int:
+    return (date.fromisoformat(last) - date.fromisoformat(first)).days + 1
+
+
+def _check_period(first: str, last: str) -> None:
+    if (days := _days(first, last)) < 1:
+        raise bad_question(f"from:{first} is after to:{last}. Change one, or clear it as in to:all.")
+    if days > MAX_DAYS:
+        raise bad_question(
+            f"from:{first} to:{last} is {days:,} days, and HitKeep takes {MAX_DAYS}. Move them closer."
+        )
 
 
 def _checked(key: str, value: str) -> str:

@@ -11,7 +11,7 @@ import structlog
 
 from bot.sources.hitkeep.accounts import HitKeepAccounts
 from bot.sources.hitkeep.cookies import Cookies, Vault, extension_time
-from bot.sources.hitkeep.failures import refusal
+from bot.sources.hitkeep.failures import server_fault
 from bot.sources.hitkeep.server import Server
 from bot.sources.source import SourceError
 from bot.sources.wire import Reply, duration, field, list_at, text_at
@@ -138,7 +138,7 @@ class SigningIn:
     async def _finish(self, link: SignInLink, reply: Reply, email: str) -> Step:
         cookies = Cookies().after(reply.headers)
         if reply.status != 200 or not cookies.header:
-            raise SourceError(refusal(reply))
+            raise SourceError(server_fault(reply))
         return await self._keep(link, cookies, extension_time(reply.headers), email)
 
     async def _adopt(self, link: SignInLink, cookies: Cookies) -> Step:
@@ -148,7 +148,7 @@ class SigningIn:
             message = "HitKeep did not accept that cookie. Copy it again, and don't log out of that window."
             return Problem(message, wrong_guess=True)
         if remembered is not True:
-            raise SourceError(refusal(reply))
+            raise SourceError(server_fault(reply))
         # Extending it at first use makes the pasted value, and the browser's copy, worthless.
         return await self._keep(link, cookies.after(reply.headers), 0.0, "your HitKeep account")
 

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 import httpx
 
-from bot.core.events import Event
+from bot.core.events import Event, Note
 from bot.core.question import Question, Target
 from bot.core.values import clean
 from bot.settings import Settings
@@ -16,7 +16,7 @@ from bot.sources.caller import always_ending, unexpected
 from bot.sources.hitkeep.accounts import HitKeepAccounts, Session
 from bot.sources.hitkeep.cookies import Vault
 from bot.sources.hitkeep.failures import refusal, unavailable
-from bot.sources.hitkeep.options import DATES, FILTERS, bad_question, take_options
+from bot.sources.hitkeep.options import DATES, FILTERS, MAX_DAYS, bad_question, may_be_cut, take_options
 from bot.sources.hitkeep.reading import Reading
 from bot.sources.hitkeep.server import Server
 from bot.sources.hitkeep.signing_in import SigningIn
@@ -29,6 +29,10 @@ _MAX_QUESTION_BYTES = 2000
 _MAX_HISTORY_TURNS = 4  # Each is two of HitKeep's eight entries.
 _MAX_ENTRY_BYTES = 1200
 _MAX_MENDS = 3
+_CUT_SHORT = Note(
+    f"HitKeep reads {MAX_DAYS} days at most, so this may start later than from: says. "
+    "Add to: for an earlier period."
+)
 
 
 class HitKeep:
@@ -89,6 +93,8 @@ class HitKeep:
         site = question.target or await self._sites.only(session)
         path = f"/api/sites/{quote(site.id, safe='')}/ask-ai/events"
         exchange = _Exchange(self.server, self.accounts, self._sites, session, path, _body(question))
+        if may_be_cut(question.options):
+            yield _CUT_SHORT
         async with aclosing(self.server.caller.ask(exchange)) as events:
             async for event in events:
                 yield event
