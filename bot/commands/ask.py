@@ -19,8 +19,11 @@ from bot.core.prefixes import split_prefixes
 from bot.core.question import Question, Target
 from bot.core.table import Table
 from bot.core.values import Cell, Number, clean
+from bot.render.flat import read
+from bot.render.markdown import markdown
 from bot.render.text import count, rows_note, text_table
 from bot.settings import Settings, SetupError, load_settings
+from bot.sources.caller import to_operator
 from bot.sources.registry import SOURCE_NAMES, build_sources, http_client
 from bot.sources.source import Source, SourceError
 
@@ -51,7 +54,7 @@ def run(text: str, chat: str | None, workspace: str | None, as_json: bool) -> in
             options = ["--chat", answer.session_id, *(["--workspace", workspace] if workspace else [])]
             show(f'Follow up with: factbot ask {shlex.join(options)} "…"', sys.stderr)
     else:
-        show(answer.message, sys.stderr)
+        show(to_operator(answer.message), sys.stderr)
     return _EXIT_CODES.get(answer.outcome or Outcome.INTERRUPTED, 1)
 
 
@@ -90,7 +93,9 @@ def show_progress(event: events.Event) -> None:
 async def _ask(settings: Settings, name: str | None, question: Question) -> tuple[Source, Answer]:
     async with http_client(settings) as http:
         sources = build_sources(settings, http, database=None)
-        if source := sources.get(name or next(iter(sources), "")):
+        # A default that needs a sign-in is not among these.
+        default = sources.get(settings.factbot_default_source or "") or next(iter(sources.values()), None)
+        if source := sources.get(name) if name else default:
             return source, await answer_to(source, question, show_progress)
     if name == "hitkeep":
         raise SetupError(_SLACK_ONLY)
@@ -102,7 +107,7 @@ def _passages(answer: Answer) -> Iterator[str]:
     yield answer.message
     if answer.suggestions:
         yield "\n- ".join(("You could ask:", *answer.suggestions))
-    yield answer.explanation
+    yield read(markdown(answer.explanation))
     for table in answer.tables:
         yield text_table(table)
         yield rows_note(table) if table.partial else "" if table.rows else "No rows."

@@ -18,6 +18,7 @@ from bot.core.values import clean
 from bot.settings import Problem, Settings, SetupError, examine_settings
 from bot.slack import connecting
 from bot.slack.api import web_client, web_session
+from bot.sources.caller import to_operator
 from bot.sources.registry import SOURCE_NAMES, build_sources, http_client
 from bot.sources.source import Finding, Source
 from bot.store.database import Database
@@ -101,7 +102,7 @@ async def _bot_token(client: AsyncWebClient) -> list[Finding]:
     try:
         connecting.check_scopes(scopes)
     except SetupError as error:
-        return [accepted, Finding("Scopes are missing.", str(error))]
+        return [accepted, Finding("The bot would not start.", str(error))]
     return [accepted, Finding("The Slack app has every scope that it needs.")]
 
 
@@ -128,7 +129,7 @@ async def _paid_question(sources: dict[str, Source], text: str) -> list[Finding]
     answer = await ask.answer_to(source, Question(clean(text), ask.end_user()), lambda _: None)
     if answer.outcome is Outcome.ANSWERED:
         return [Finding(f"{source.title} answered the question.")]
-    return [Finding(f"{source.title} did not answer the question.", answer.message)]
+    return [Finding(f"{source.title} did not answer the question.", to_operator(answer.message))]
 
 
 def _database(database: Database) -> list[Finding]:

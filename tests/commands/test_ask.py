@@ -34,6 +34,7 @@ async def test_progress_streams_to_stderr_the_answer_is_stdout_and_the_chat_goes
     for name, spend in factql.shop.query(first.out[first.out.index("SELECT") :]):
         assert re.search(rf"^{re.escape(name)} +{spend:.2f}$", first.out, re.MULTILINE)
     assert "written by AI" in first.err
+    assert "**" not in first.out
 
     chat = re.search(r"factbot ask --chat (\S+)", first.err)[1]
     second = await factbot(tmp_path, "ask", "--chat", chat, "FactQL: and last month?", **key)
@@ -90,6 +91,9 @@ async def test_each_ending_has_its_exit_code(tmp_path, factql, key):
     assert (refused.code, json.loads(refused.out)["outcome"]) == (1, "failed")
     assert "FACTQL_API_KEY" in refused.out
     assert "sample-wrong" not in refused.out + refused.err
+
+    told = await factbot(tmp_path, "ask", TOP, **key | {"FACTQL_API_KEY": "sample-wrong"})
+    assert told.err.endswith("Please check FACTQL_API_KEY.\n")
 
     too_long = await factbot(tmp_path, "ask", "x" * 4097, **key)
     assert (too_long.code, "4,096" in too_long.err, len(factql.calls)) == (1, True, 2)
