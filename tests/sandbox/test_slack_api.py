@@ -71,7 +71,6 @@ async def test_a_message_keeps_its_versions_until_deleted(slack, client, data):
     await client.chat_update(channel=data, ts=ts, text="Done")
     [message] = slack.messages(data)
     assert [version.plain for version in message.versions] == ["Working", "Done"]
-    assert ts.replace(".", "") in (await client.chat_getPermalink(channel=data, message_ts=ts))["permalink"]
     await client.chat_delete(channel=data, ts=ts)
     assert slack.messages(data) == []
     assert await error(client.chat_update(channel=data, ts=ts, text="x")) == "message_not_found"
@@ -93,6 +92,12 @@ async def test_a_refused_block_has_slacks_error_shape(slack, client, data):
         == "invalid_blocks"
     )
     assert slack.messages(data) == []
+
+
+async def test_an_argument_that_is_not_modelled_is_refused_rather_than_ignored(slack, client, data):
+    posting = client.chat_postMessage(channel=data, text="n", reply_broadcast=True)
+    assert await error(posting) == "invalid_arguments"
+    assert "reply_broadcast" in slack.violations[0]
 
 
 async def test_the_bot_writes_only_where_it_may(slack, client, ana, data):
@@ -139,7 +144,7 @@ async def test_pings_and_previews_are_recorded(slack, client, data):
     assert slack.violations == ["ping: <!here> in chat.postMessage", f"unfurl: {link} in chat.postMessage"]
 
 
-async def test_reading_is_paged_and_hides_metadata_unless_asked(slack, client, ana, data):
+async def test_reading_is_paged(slack, client, ana, data):
     root = await slack.say(ana, data, "root")
     for number in range(4):
         await slack.say(ana, data, str(number), thread_ts=root.ts)
@@ -151,12 +156,10 @@ async def test_reading_is_paged_and_hides_metadata_unless_asked(slack, client, a
     members = [page["members"] async for page in await client.conversations_members(channel=data, limit=1)]
     assert members == [[ana], [slack.bot_user_id]]
 
-    metadata = {"event_type": "answer", "event_payload": {"id": "q1"}}
-    await client.chat_postMessage(channel=data, text="top", metadata=metadata)
+    await client.chat_postMessage(channel=data, text="top")
     newest, oldest = (await client.conversations_history(channel=data))["messages"]
-    assert (newest["metadata"], oldest["reply_count"]) == ({"event_type": "answer"}, 4)
-    later = await client.conversations_history(channel=data, oldest=root.ts, include_all_metadata=True)
-    assert [m["metadata"] for m in later["messages"]] == [metadata]
+    assert (newest["text"], oldest["reply_count"]) == ("top", 4)
+    assert (await client.conversations_history(channel=data, oldest=root.ts))["messages"] == [newest]
     slack.channels[data].ext_shared = True
     assert (await client.conversations_info(channel=data))["channel"]["is_ext_shared"]
 

@@ -140,7 +140,6 @@ def test_each_limit_admits_its_figure_and_no_more(name):
         ([pie(float("nan"))], "must provide a number"),
         ([container(data_table())], "unsupported type"),
         ([{"type": "alert", "text": md("x")}], "unsupported type"),
-        ([{"type": "task_card", "task_id": "t", "title": "t", "status": "pending"}], "valid enum"),
         ([actions(button(action_id="a"), button(action_id="a"))], "action_id already exists"),
         ([{"type": "divider", "block_id": "a"}] * 2, "block_id already exists"),
     ],
@@ -178,7 +177,7 @@ def test_a_malformed_view_is_refused_with_its_reason(view, complaint):
 
 
 def test_sound_views_pass():
-    assert check_view(modal({"type": "alert", "text": md("x")}, field(menu("radio_buttons", 2)))) == []
+    assert check_view(modal(words("x"), field(menu("radio_buttons", 2)))) == []
     assert check_view({"type": "home", "blocks": [data_table(), container(table())]}) == []
 
 

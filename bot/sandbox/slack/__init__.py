@@ -12,7 +12,8 @@ Where Slack's behaviour is unknown, `slack.unconfirmed` (see `Unconfirmed`) pick
 
 Setting the scene (`workspace.py`)
     `add_user`, `add_channel`, `dm`, `add_people_dm`; `users[id]`, `channels[id]`, `scopes`, `rate_limits` and
-    `latency` may be changed at any time. Set `request_url` for signed HTTP delivery instead of Socket Mode.
+    `latency` may be changed at any time. Set `request_url` for signed HTTP delivery instead of Socket Mode,
+    and `enterprise_id` for Enterprise Grid.
 
 What people do (`people.py`, all async)
     `say`, `edit`, `delete`, `redeliver` and `open_home` return without waiting for the bot. `command`,

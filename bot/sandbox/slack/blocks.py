@@ -99,8 +99,6 @@ def _clashes(blocks: list[Json], markdown: list[str], unconfirmed: Unconfirmed) 
         yield "only_one_table_allowed"
     if kinds["data_visualization"] > 2:
         yield "no more than 2 data_visualization blocks allowed"
-    if kinds["plan"] and kinds["task_card"]:
-        yield "a plan and a task_card cannot share a message"
 
 
 def _expand(markdown: str) -> Iterator[str]:

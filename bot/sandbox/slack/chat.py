@@ -1,13 +1,11 @@
 """Writing messages: the chat methods, thread statuses and response URLs."""
 
-import json
 import time
 
 from bot.sandbox.slack.access import known_channel, required, thread_root, writable_channel
 from bot.sandbox.slack.content import admit_message
-from bot.sandbox.slack.files import completed_file
 from bot.sandbox.slack.live import is_true
-from bot.sandbox.slack.model import BOT_USER_ID, WORKSPACE_URL, Change, Channel, Json, Message, Refusal
+from bot.sandbox.slack.model import BOT_USER_ID, Change, Channel, Json, Message, Refusal
 from bot.sandbox.slack.wire import message_json
 from bot.sandbox.slack.workspace import Workspace
 
@@ -28,28 +26,11 @@ def _existing(slack: Workspace, channel_id: str, ts: str) -> Message:
     return message
 
 
-def _metadata(slack: Workspace, arguments: Json) -> Json | None:
-    metadata = arguments.get("metadata")
-    if not metadata:
-        return None
-    if not isinstance(metadata, dict):
-        raise Refusal("invalid_metadata_format")
-    if not isinstance(metadata.get("event_type"), str) or not isinstance(metadata.get("event_payload"), dict):
-        raise Refusal("invalid_metadata_schema")
-    if len(json.dumps(metadata)) > slack.unconfirmed.metadata_bytes:
-        raise Refusal("metadata_too_large")
-    return metadata if slack.unconfirmed.undeclared_metadata_kept else None
-
-
 def post_message(slack: Workspace, arguments: Json) -> Json:
     channel = _destination(slack, arguments)
     thread_ts = thread_root(slack, channel, arguments.get("thread_ts"))
-    metadata = _metadata(slack, arguments)
     text, blocks = admit_message(slack, "chat.postMessage", arguments)
-    extra = {"subtype": "thread_broadcast"} if thread_ts and is_true(arguments.get("reply_broadcast")) else {}
-    message = slack.post(
-        channel.id, BOT_USER_ID, text, blocks, thread_ts=thread_ts, metadata=metadata, extra=extra
-    )
+    message = slack.post(channel.id, BOT_USER_ID, text, blocks, thread_ts=thread_ts)
     return {"channel": channel.id, "ts": message.ts, "message": message_json(slack, message)}
 
 
@@ -70,20 +51,9 @@ def update(slack: Workspace, arguments: Json) -> Json:
         raise Refusal("cant_update_message")
     if slack.channels[message.channel].archived:
         raise Refusal("is_inactive")
-    if is_true(arguments.get("reply_broadcast")) and ("text" in arguments or "blocks" in arguments):
-        raise Refusal("no_dual_broadcast_content_update")
-    metadata = _metadata(slack, arguments) if "metadata" in arguments else message.metadata
-    files = message.files
-    if (ids := arguments.get("file_ids")) is not None:
-        files = [
-            completed_file(slack, each) for each in (ids.split(",") if isinstance(ids, str) else ids) if each
-        ]
     text, blocks = admit_message(slack, "chat.update", arguments)
     if slack.unconfirmed.block_mismatch and _has_rich_text(message.blocks) and not _has_rich_text(blocks):
         raise Refusal("block_mismatch")
-    message.metadata, message.files = metadata, files
-    for file in files:
-        file.channel, file.thread_ts = message.channel, message.thread_ts
     slack.rewrite(message, text if "text" in arguments else message.text, blocks)
     return {
         "channel": message.channel,
@@ -105,14 +75,6 @@ def delete(slack: Workspace, arguments: Json) -> Json:
     return {"channel": message.channel, "ts": message.ts}
 
 
-def get_permalink(slack: Workspace, arguments: Json) -> Json:
-    message = _existing(slack, required(arguments, "channel"), required(arguments, "message_ts"))
-    link = f"{WORKSPACE_URL}archives/{message.channel}/p{message.ts.replace('.', '')}"
-    if message.thread_ts:
-        link += f"?thread_ts={message.thread_ts}&cid={message.channel}"
-    return {"channel": message.channel, "permalink": link}
-
-
 def set_thread_status(slack: Workspace, arguments: Json) -> Json:
     if not slack.unconfirmed.thread_status_works:
         raise Refusal("method_deprecated")
@@ -120,8 +82,6 @@ def set_thread_status(slack: Workspace, arguments: Json) -> Json:
     thread_ts = required(arguments, "thread_ts")
     if thread_ts not in slack.history[channel.id]:
         raise Refusal("invalid_thread_ts")
-    if len(arguments.get("loading_messages", [])) > 10:
-        raise Refusal("invalid_arguments", ["no more than 10 items allowed [json-pointer:/loading_messages]"])
     slack.statuses[channel.id, thread_ts] = (required(arguments, "status"), time.monotonic())
     slack.announce(Change("status", channel.id))
     return {}

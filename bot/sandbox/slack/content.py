@@ -13,6 +13,7 @@ from bot.sandbox.slack.rules import Problem
 from bot.sandbox.slack.workspace import Workspace
 
 _POSTED_CHARACTERS = 40_000
+_UNMODELLED = {"attachments", "file_ids", "markdown_text", "metadata", "reply_broadcast"}
 _IMAGE_ENDINGS = (".png", ".jpg", ".jpeg", ".gif")
 
 
@@ -31,10 +32,8 @@ def admit_message(
     text, blocks = arguments.get("text"), arguments.get("blocks")
     editing = method == "chat.update"
     with _recorded(slack, method):
-        if "markdown_text" in arguments and method.startswith("chat."):
-            if text or blocks:
-                raise Refusal("markdown_text_conflict")
-            blocks = [{"type": "markdown", "text": arguments["markdown_text"]}]
+        if unmodelled := _UNMODELLED & arguments.keys():
+            raise Refusal("invalid_arguments", [f"the stand-in does not model {min(unmodelled)}"])
         text = "" if text is None else str(text)
         require_message(blocks, text, slack.unconfirmed, editing=editing)
         blocks = blocks or []
@@ -42,6 +41,8 @@ def admit_message(
     if len(text) > _POSTED_CHARACTERS:
         slack.violations.append(f"truncated: {len(text)} characters of text in {method}")
         text = text[:_POSTED_CHARACTERS]
+    if "```" in text and not blocks and is_false(arguments.get("mrkdwn")):
+        slack.violations.append(f"raw_markup: a code block with mrkdwn off in {method}")
 
     if editing or method == "chat.postEphemeral":
         unfurls = slack.unconfirmed.edits_unfurl
@@ -74,6 +75,8 @@ def _unavailable(slack: Workspace, method: str, blocks: list[Json]) -> list[Prob
         for node in walk(block):
             if node.get("type") in refused:
                 problems.append((f"unsupported type: {node['type']}", f"/{index}/type"))
+            if "language" in node and slack.unconfirmed.code_language_refused:
+                problems.append(("must be a valid enum value", f"/{index}/language"))
             if "slack_file" in node and not _image_ready(slack, node["slack_file"]):
                 problems.append(("invalid slack file", f"/{index}/slack_file"))
     return problems

@@ -22,6 +22,8 @@ from bot.sandbox.slack.workspace import Workspace
 
 T = TypeVar("T")
 
+_OUTSIDE_ORGANISATION = "E0OTHER001"
+
 
 def auth_test(slack: Workspace, _: Json) -> Json:
     return {
@@ -32,7 +34,7 @@ def auth_test(slack: Workspace, _: Json) -> Json:
         "user_id": BOT_USER_ID,
         "bot_id": BOT_ID,
         "is_enterprise_install": False,
-    }
+    } | ({"enterprise_id": slack.enterprise_id} if slack.enterprise_id else {})
 
 
 def open_connection(slack: Workspace, _: Json) -> Json:
@@ -48,8 +50,8 @@ def _user(slack: Workspace, user_id: str) -> User:
 def user_info(slack: Workspace, arguments: Json) -> Json:
     user = _user(slack, required(arguments, "user"))
     profile = {"display_name": user.name, "real_name": user.name.title()}
-    if "users:read.email" in slack.scopes:
-        profile["email"] = f"{user.name}@example.com"
+    organisation = _OUTSIDE_ORGANISATION if user.external else slack.enterprise_id
+    grid = {"enterprise_user": {"id": user.id, "enterprise_id": organisation, "teams": [user.team_id]}}
     return {
         "user": {
             "id": user.id,
@@ -64,6 +66,7 @@ def user_info(slack: Workspace, arguments: Json) -> Json:
             "is_owner": False,
             "is_restricted": user.guest,
             "is_ultra_restricted": False,
+            **(grid if slack.enterprise_id else {}),
         }
     }
 
@@ -158,8 +161,4 @@ def _listing(slack: Workspace, messages: list[Message], arguments: Json) -> Json
     listed = [
         tombstone_json(message) if message.deleted else message_json(slack, message) for message in page
     ]
-    if not is_true(arguments.get("include_all_metadata")):
-        for each in listed:
-            if "metadata" in each:
-                each["metadata"] = {"event_type": each["metadata"]["event_type"]}
     return {"messages": listed, **paging}

@@ -10,7 +10,6 @@ from bot.sandbox.slack.workspace import Workspace
 
 EVENTS_AN_HOUR = 30_000
 _AUTHORIZATION = {
-    "enterprise_id": None,
     "team_id": TEAM_ID,
     "user_id": BOT_USER_ID,
     "is_bot": True,
@@ -79,12 +78,12 @@ class Events:
         payload = origin | {
             "type": "event_callback",
             "context_team_id": TEAM_ID,
-            "context_enterprise_id": None,
+            "context_enterprise_id": self._slack.enterprise_id,
             "is_ext_shared_channel": ext_shared,
             "event_id": self._slack.new_id("Ev"),
             "event_time": now,
             "event_context": "opaque",
-            "authorizations": [_AUTHORIZATION],
+            "authorizations": [_AUTHORIZATION | {"enterprise_id": self._slack.enterprise_id}],
             "event": event,
         }
         if not (self._slack.rate_limits and self._hour.take(EVENTS_AN_HOUR, time.monotonic())):

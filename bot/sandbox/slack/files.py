@@ -69,17 +69,12 @@ def _share(slack: Workspace, files: list[File], channel_id: str, arguments: Json
     asyncio.get_running_loop().call_later(slack.unconfirmed.file_shared_after, post)
 
 
-def completed_file(slack: Workspace, file_id: str) -> File:
-    file = slack.files.get(file_id)
+def delete(slack: Workspace, arguments: Json) -> Json:
+    file = slack.files.get(required(arguments, "file"))
     if file is None or file.completed_at is None:
         raise Refusal("file_not_found")
     if file.deleted:
         raise Refusal("file_deleted")
-    return file
-
-
-def delete(slack: Workspace, arguments: Json) -> Json:
-    file = completed_file(slack, required(arguments, "file"))
     file.deleted = True
     for message in slack.messages(file.channel) if file.channel else []:
         if file in message.files and not message.versions[-1].plain and all(f.deleted for f in message.files):

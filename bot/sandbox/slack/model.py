@@ -9,6 +9,7 @@ from bot.sandbox.slack import reading
 Json = dict[str, Any]
 
 TEAM_ID = "T0TEAM0001"
+SIBLING_TEAM_ID = "T0TEAM0002"
 OUTSIDE_TEAM_ID = "T0OTHER001"
 APP_ID = "A0APP00001"
 BOT_ID = "B0BOT00001"
@@ -45,10 +46,11 @@ class User:
     tz: str = "UTC"
     deleted: bool = False
     is_bot: bool = False
+    sibling: bool = False  # Of another workspace in the same Enterprise Grid organisation.
 
     @property
     def team_id(self) -> str:
-        return OUTSIDE_TEAM_ID if self.external else TEAM_ID
+        return OUTSIDE_TEAM_ID if self.external else SIBLING_TEAM_ID if self.sibling else TEAM_ID
 
 
 @dataclass
@@ -130,7 +132,6 @@ class Message:
     deleted: bool = False
     versions: list[Version] = field(default_factory=list)
     replies: list["Message"] = field(default_factory=list)
-    metadata: Json | None = None
     extra: Json = field(default_factory=dict)  # Further fields of its events.
     events: list[Json] = field(default_factory=list)  # As first sent, for redelivery.
 

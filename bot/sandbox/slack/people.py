@@ -206,7 +206,7 @@ class People(Workspace):
             "api_app_id": APP_ID,
             "trigger_id": self._trigger(user),
             "team": {"id": TEAM_ID, "domain": DOMAIN},
-            "enterprise": None,
+            "enterprise": {"id": self.enterprise_id} if self.enterprise_id else None,
             "is_enterprise_install": False,
             "user": {"id": user, "username": person.name, "name": person.name, "team_id": person.team_id},
         }

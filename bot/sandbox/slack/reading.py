@@ -9,10 +9,10 @@ Json = dict[str, Any]
 TOKEN = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
 # The keys that hold something to read, in the order that Slack draws them.
 _READABLE = (
-    *("title", "rich_text_title", "subtitle", "caption", "label", "name", "text", "body", "subtext"),
-    *("alt_text", "fields", "details", "output", "sources", "tasks", "child_blocks", "chart", "axis_config"),
-    *("x_label", "y_label", "series", "data", "segments", "rows", "items", "block", "elements", "element"),
-    *("accessory", "actions", "initial_value", "initial_time", "positive_button", "negative_button", "hint"),
+    *("title", "rich_text_title", "subtitle", "caption", "label", "name", "text"),
+    *("alt_text", "fields", "child_blocks", "chart", "axis_config"),
+    *("x_label", "y_label", "series", "data", "segments", "rows", "elements", "element"),
+    *("accessory", "initial_value", "initial_time", "positive_button", "negative_button", "hint"),
 )
 _INLINE_RUNS = {"rich_text_section", "rich_text_preformatted", "rich_text_quote"}
 

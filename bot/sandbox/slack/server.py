@@ -34,7 +34,6 @@ METHODS = {
     "chat.postEphemeral": Method(chat.post_ephemeral, TIER_4, "chat:write"),
     "chat.update": Method(chat.update, TIER_3, "chat:write"),
     "chat.delete": Method(chat.delete, TIER_3, "chat:write"),
-    "chat.getPermalink": Method(chat.get_permalink, TIER_4),
     "users.info": Method(directory.user_info, TIER_4, "users:read"),
     "conversations.info": Method(directory.conversation_info, TIER_3),
     "conversations.open": Method(directory.open_conversation, TIER_3, "im:write"),
@@ -51,7 +50,7 @@ METHODS = {
 # These two are not Web API methods: they take no token and fail with an HTTP status.
 URL_METHODS = ("response_url", "upload")
 _GONE = ("used_url", "expired_url", "message_not_found", "file_not_found")
-_JSON_ARGUMENTS = ("blocks", "files", "metadata", "view")
+_JSON_ARGUMENTS = ("blocks", "files", "view")
 
 
 class Reply(NamedTuple):
@@ -198,4 +197,6 @@ class Server:
         if reply.body is None:
             return web.Response(status=status or 500, text="<h1>Server error</h1>", content_type="text/html")
         headers = {} if reply.retry_after is None else {"Retry-After": f"{reply.retry_after:g}"}
+        if name in URL_METHODS and slack.unconfirmed.url_replies_are_plain:
+            return web.Response(status=status, text=error or "ok", headers=headers)
         return web.json_response(reply.body, status=status, headers=headers)

@@ -1,4 +1,4 @@
-"""The shape of each block, and where it is allowed."""
+"""The shape of each block, and where it is allowed. A kind that is not modelled here is refused."""
 
 from collections.abc import Callable, Iterable, Iterator
 
@@ -9,7 +9,6 @@ from bot.sandbox.slack.elements import (
     IMAGE_SOURCE,
     PICKERS,
     RICH_TEXT,
-    URL,
     any_text,
     plain_text,
 )
@@ -29,9 +28,9 @@ from bot.sandbox.slack.rules import (
     typed,
 )
 
-_EVERYWHERE = ("section", "context", "actions", "header", "divider", "image", "input", "rich_text", "card")
-_WIDE = ("table", "data_table", "container", "carousel")
-_MESSAGE_ONLY = ("markdown", "data_visualization", "plan", "task_card", "context_actions")
+_EVERYWHERE = ("section", "context", "actions", "header", "divider", "image", "input", "rich_text")
+_WIDE = ("table", "data_table", "container")
+_MESSAGE_ONLY = ("markdown", "data_visualization", "context_actions")
 _FOLDABLE = ("actions", "context", "divider", "header", "image", "input", "rich_text", "section", "table")
 
 
@@ -48,8 +47,7 @@ def _element(*kinds: str) -> Rule:
 
 
 def _distinct_actions(block: Json) -> Iterator[str]:
-    elements = block.get("elements") or block.get("actions", [])
-    if repeats(element["action_id"] for element in elements if "action_id" in element):
+    if repeats(element["action_id"] for element in block["elements"] if "action_id" in element):
         yield "action_id already exists"
 
 
@@ -79,22 +77,10 @@ def _pie(chart: Json) -> Iterator[str]:
         yield "segment values must be greater than 0"
 
 
-def _plan(block: Json) -> Iterator[str]:
-    if repeats(task["task_id"] for task in block["tasks"]):
-        yield "task_id must be unique"
-
-
 def _container(block: Json) -> Iterator[str]:
     yield from any_of("title", "rich_text_title")(block)
     if block.get("has_header_divider") and block.get("is_collapsible"):
         yield "has_header_divider cannot be used with is_collapsible"
-
-
-def _card(block: Json) -> Iterator[str]:
-    yield from any_of("hero_image", "title", "body", "actions")(block)
-    yield from _distinct_actions(block)
-    if "icon" in block and "slack_icon" in block:
-        yield "icon and slack_icon exclude each other"
 
 
 _RICH = typed({"rich_text": RICH_TEXT})
@@ -121,14 +107,6 @@ _CHARTS = {
     "area": _PLOT,
     "pie": shape({"segments": array(_POINT, 12)}, then=_pie),
 }
-
-
-def _task(*statuses: str) -> Rule:
-    return _block(
-        {"task_id": ID, "title": string(), "status": enum("in_progress", "complete", "error", *statuses)},
-        {"details": _RICH, "output": _RICH, "sources": array(shape({"url": URL, "text": string()}), least=0)},
-    )
-
 
 _BLOCKS: dict[str, Rule] = {
     "section": _block(
@@ -172,27 +150,7 @@ _BLOCKS: dict[str, Rule] = {
         _grid,
     ),
     "data_visualization": _block({"title": string(50), "chart": typed(_CHARTS)}),
-    "plan": _block({"title": string(), "tasks": array(_task("pending"), 50)}, then=_plan),
-    "task_card": _task(),
-    "card": _block(
-        {},
-        {
-            "title": any_text(150),
-            "subtitle": any_text(150),
-            "body": any_text(200),
-            "subtext": any_text(200),
-            "actions": array(_element("button"), 3),
-            "hero_image": _element("image"),
-            "icon": _element("image"),
-            "slack_icon": shape({"name": string()}),
-        },
-        _card,
-    ),
-    "alert": _block(
-        {"text": any_text(200)}, {"level": enum("default", "info", "warning", "error", "success")}
-    ),
 }
-_BLOCKS["carousel"] = _block({"elements": array(typed(_BLOCKS, ["card"]), 10)})
 _BLOCKS["container"] = _block(
     {"child_blocks": array(typed(_BLOCKS, _FOLDABLE), 10)},
     {
@@ -223,7 +181,7 @@ VIEW = typed(
     {
         "home": shape({"blocks": array(typed(_BLOCKS, _EVERYWHERE + _WIDE), 100, least=0)}, _VIEW_FIELDS),
         "modal": shape(
-            {"title": plain_text(24), "blocks": array(typed(_BLOCKS, (*_EVERYWHERE, "alert")), 100, least=0)},
+            {"title": plain_text(24), "blocks": array(typed(_BLOCKS, _EVERYWHERE), 100, least=0)},
             {
                 **_VIEW_FIELDS,
                 **dict.fromkeys(("submit", "close"), plain_text(24)),

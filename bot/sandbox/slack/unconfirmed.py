@@ -16,6 +16,8 @@ class Unconfirmed:
     blocks_refused_by: dict[str, set[str]] = field(default_factory=dict)
     # Whether replacing the bot's own rich text with other kinds of block gives block_mismatch.
     block_mismatch: bool = False
+    # Whether a code block's `language` is refused where Slack does not know it.
+    code_language_refused: bool = False
 
     # Events.
     app_mention_first: bool = True
@@ -23,12 +25,12 @@ class Unconfirmed:
 
     # Posting.
     reply_to_missing_root_fails: bool = False  # Otherwise it lands at the top level.
-    undeclared_metadata_kept: bool = True
-    metadata_bytes: int = 4_000
     # Edits and ephemerals have no argument that turns link previews off.
     edits_unfurl: bool = True
     # What a click's response URL does with a body that does not mention replace_original.
     click_response_replaces: bool = True
+    # Whether response and upload URLs answer with a bare word in place of JSON.
+    url_replies_are_plain: bool = False
     thread_status_works: bool = True
 
     # Seconds until a private upload can be used in an image block, and until a shared one shows.

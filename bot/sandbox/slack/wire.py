@@ -59,8 +59,6 @@ def message_json(slack: Workspace, message: Message, version: Version | None = N
         body |= {"thread_ts": message.ts, "reply_count": replies}
     if message.files:
         body["files"] = [file.wire() for file in message.files]
-    if message.metadata:
-        body["metadata"] = message.metadata
     return body | message.extra
 
 

@@ -66,6 +66,7 @@ class Workspace:
         self.base_url = ""
         self.socket_path = f"/link/{secrets.token_hex(8)}"
         self.request_url: str | None = None
+        self.enterprise_id: str | None = None
 
         self.latency = 0.0
         self.rate_limits = True
