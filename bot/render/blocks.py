@@ -94,9 +94,9 @@ def button(
     *,
     style: str | None = None,
     url: str | None = None,
-    confirm: Block | str | None = None,
+    confirm: Block | None = None,
 ) -> Block:
-    """`confirm` is a `confirmation`, or just its text. An id, value or address is never shortened."""
+    """`confirm` is a `confirmation`. An id, value or address is never shortened."""
     for name, text, limit in (
         ("action_id", action_id, limits.ACTION_ID),
         ("value", value, limits.BUTTON_VALUE),
@@ -104,8 +104,6 @@ def button(
     ):
         if not limits.fits(text, limit):
             raise ValueError(f"A button's {name} holds at most {limit} characters")
-    if isinstance(confirm, str):
-        confirm = confirmation("Are you sure?", confirm, label)
     optional = {"value": value, "style": style, "url": url, "confirm": confirm}
     return {
         "type": "button",

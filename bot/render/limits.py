@@ -7,7 +7,6 @@ from bot.core.values import clean
 # Undocumented: refusals have been reported from 11,341 characters, and structure counts towards them.
 MESSAGE_TEXT = 11_000
 TEXT_ARGUMENT_BYTES = 4_000
-BLOCKS = 50
 
 TEXT = 3_000
 HEADER = 150

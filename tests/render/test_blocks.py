@@ -1,6 +1,6 @@
 import pytest
 
-from bot.render.blocks import actions, button, context, header, paragraph, quote
+from bot.render.blocks import actions, button, confirmation, context, header, paragraph, quote
 from bot.render.limits import shorten
 from bot.render.message import Message
 from tests.support.rendering import assert_valid
@@ -26,7 +26,7 @@ def test_shorten(text, limit, shown):
 
 @pytest.mark.parametrize("text", ["", "😀" * 5_000])
 def test_each_builder_keeps_within_the_limits(text):
-    buttons = [button(text, f"go:{n}", confirm=text) for n in range(30)]
+    buttons = [button(text, f"go:{n}", confirm=confirmation(text, text, text)) for n in range(30)]
     for block in (
         paragraph(text),
         quote(text),
