@@ -2,8 +2,11 @@
 
 import logging
 import re
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any
 
 import structlog
+from slack_bolt import BoltResponse
 from slack_bolt.async_app import AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 from slack_sdk.web.async_client import AsyncWebClient
@@ -48,6 +51,16 @@ def build(work: Work, client: AsyncWebClient) -> AsyncApp:
     @app.event(re.compile(""))
     async def ignore() -> None:
         """Without a listener an event gets no ack, and Slack sends it three more times."""
+
+    @app.use
+    async def note_dropped_events(
+        body: Mapping[str, Any], next_: Callable[[], Awaitable[BoltResponse]]
+    ) -> BoltResponse:
+        # This one comes without an event's wrapper, so no listener can match it.
+        if body.get("type") != "app_rate_limited":
+            return await next_()
+        log.warning("Slack is dropping events, past 30,000 an hour; take the bot out of busy channels")
+        return BoltResponse(status=200)
 
     @app.error
     async def report(error: Exception) -> None:

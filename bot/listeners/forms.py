@@ -76,7 +76,7 @@ def register(app: AsyncApp, work: Work) -> None:
         await ack()
 
 
-async def open_now(work: Work, trigger_id: str, view: Block) -> str | None:
+async def _open(work: Work, trigger_id: str, view: Block) -> str | None:
     """The view's id, unless the trigger had run out."""
     try:
         return str((await work.slack.api.call("views.open", trigger_id=trigger_id, view=view))["view"]["id"])
@@ -96,9 +96,9 @@ async def open_when_ready(work: Work, trigger_id: str, build: Awaitable[Block]) 
     building = asyncio.create_task(built())
     await asyncio.wait([building], timeout=_PATIENCE_SECONDS)
     if building.done():
-        await open_now(work, trigger_id, building.result())
+        await _open(work, trigger_id, building.result())
     else:
-        view_id = await open_now(work, trigger_id, message_modal("factbot", paragraph("One moment…")))
+        view_id = await _open(work, trigger_id, message_modal("factbot", paragraph("One moment…")))
         view = await building
         if view_id:
             await _update(work, view_id, view)

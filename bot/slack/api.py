@@ -2,7 +2,8 @@
 
 import asyncio
 import json
-from collections.abc import Awaitable, Callable, Mapping
+import re
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 from urllib.request import proxy_bypass
@@ -22,17 +23,20 @@ T = TypeVar("T")
 log = structlog.get_logger()
 
 TOKEN_ERRORS = frozenset({"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"})
+TOO_BIG = frozenset({"msg_too_long", "msg_blocks_too_long", "msg_blocks_too_many"})
+BAD_BLOCKS = frozenset({"invalid_blocks", "invalid_blocks_format"})
 _PASSING_ERRORS = frozenset(
     {"internal_error", "fatal_error", "service_unavailable", "request_timeout", "update_failed"}
-    | {"external_channel_migrating", "team_added_to_org"}
+    | {"external_channel_migrating", "team_added_to_org", "org_login_required"}
 )
-_THROTTLE_ERRORS = frozenset({"ratelimited", "rate_limited"})
+_THROTTLE_ERRORS = frozenset({"ratelimited", "rate_limited", "message_limit_exceeded"})
 _DEFAULT_RETRY_AFTER = 10.0
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 10.0
+_FEW_TRIES = 3
 
 
 class Throttled(Exception):
-    """Nothing happened, and the budget now knows how long to wait."""
+    """Nothing happened. Try again: the wait is over, or the budget knows of it."""
 
 
 class Unavailable(Exception):
@@ -65,6 +69,17 @@ async def persist(attempt: Callable[[], Awaitable[T]]) -> T:
             pause = min(pause * 2, _LONGEST_PAUSE)
 
 
+def body_of(response: Any) -> Mapping[str, Any]:
+    # For a body that is not JSON the SDK hands over text, or aiohttp's response in place of its own.
+    data = getattr(response, "data", None)
+    return data if isinstance(data, dict) else {}
+
+
+def retry_after(response: Any, default: float = _DEFAULT_RETRY_AFTER) -> float:
+    wait = response.headers.get("Retry-After", "")
+    return float(wait) if wait.isdecimal() else default
+
+
 def web_client(token: str, base_url: str, session: aiohttp.ClientSession) -> AsyncWebClient:
     # The SDK's own retry would post a message twice.
     client = AsyncWebClient(token, base_url=f"{base_url}/", session=session, retry_handlers=[])
@@ -92,6 +107,30 @@ class Api:
     async def call(self, method: str, **arguments: Any) -> dict[str, Any]:
         """For calls that are safe to repeat. Raises only `Refusal`."""
         return await persist(lambda: self.call_once(method, **arguments))
+
+    async def pages(self, method: str, **arguments: Any) -> AsyncIterator[dict[str, Any]]:
+        cursor = None
+        while True:
+            page = await self.call(method, cursor=cursor, **arguments)
+            yield page
+            if not (cursor := (page.get("response_metadata") or {}).get("next_cursor")):
+                return
+
+    async def try_a_few_times(self, attempt: Callable[[], Awaitable[T]]) -> T:
+        """For what can fail for good while the rest of Slack works. Raises only `Refusal`."""
+        failures = 0
+        while True:
+            try:
+                return await attempt()
+            except Throttled:
+                continue
+            except Unavailable:
+                failures += 1
+                if failures == _FEW_TRIES:
+                    raise Refusal("no_reply") from None
+                await asyncio.sleep(_FIRST_PAUSE * failures)
+                # An outage is waited out on another call, so that it uses up no tries.
+                await self.call("auth.test")
 
     async def call_once(self, method: str, **arguments: Any) -> dict[str, Any]:
         claim = rate_limits.call(method)
@@ -125,26 +164,31 @@ class Api:
             ) as reply:
                 text = await reply.text(errors="replace")
         except (aiohttp.ClientError, TimeoutError) as error:
-            raise Unavailable(type(error).__name__) from None
-        if reply.status == 200 and '"ok":false' not in text.replace(" ", ""):
+            cause = type(error).__name__
+            log.warning("can't reach a host of Slack's", host=urlsplit(url).hostname, cause=cause)
+            raise Unavailable(cause) from None
+        # The body may be JSON or the bare name of an error.
+        refusals = [word for word in re.findall(r"\w+", text) if word in TOO_BIG | BAD_BLOCKS]
+        if reply.status == 200 and not refusals and '"ok":false' not in text.replace(" ", ""):
             return
-        log.warning("Slack refused a reply", status=reply.status)
-        for known in ("invalid_blocks", "msg_blocks_too_long", "msg_too_long"):
-            if known in text:
-                raise Refusal(known, text)
-        raise Unavailable(reply.status) if reply.status >= 500 or reply.status == 429 else Refusal("bad_url")
+        log.warning(
+            "Slack refused a reply or an upload", status=reply.status, cause=next(iter(refusals), None)
+        )
+        if refusals:
+            raise Refusal(refusals[0], text)
+        if reply.status == 429:
+            await asyncio.sleep(retry_after(reply))
+            raise Throttled("ratelimited")
+        raise Unavailable(reply.status) if reply.status >= 500 else Refusal("bad_url")
 
     async def _sort(self, claim: Claim, method: str, response: Any) -> Exception:
-        # For a body that is not JSON the SDK hands over aiohttp's response, not its own.
         status = getattr(response, "status_code", None) or response.status
-        data = getattr(response, "data", None)
-        body: Mapping[str, Any] = data if isinstance(data, dict) else {}
+        body = body_of(response)
         error = body.get("error")
         if status == 429 or error in _THROTTLE_ERRORS:
             metrics.RATE_LIMITED.labels(method).inc()
-            wait = response.headers.get("Retry-After", "")
-            await self.budget.block(claim, float(wait) if wait.isdecimal() else _DEFAULT_RETRY_AFTER)
-            return Throttled("ratelimited")
+            await self.budget.block(claim, retry_after(response))
+            return Throttled(error or status)
         if error in TOKEN_ERRORS:
             # The work keeps until the operator brings a new token.
             self.token_refused = True

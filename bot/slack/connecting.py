@@ -11,7 +11,7 @@ from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from bot.resources import manifest
 from bot.settings import SetupError
-from bot.slack.api import TOKEN_ERRORS
+from bot.slack.api import TOKEN_ERRORS, body_of, retry_after
 from bot.slack.directory import Workspace
 
 log = structlog.get_logger()
@@ -22,6 +22,10 @@ _APP_TOKEN_ERRORS = TOKEN_ERRORS | {"missing_scope", "not_allowed_token_type"}
 
 class Unreachable(Exception):
     """Slack gave no verdict."""
+
+    def __init__(self, cause: str, wait: float = _PAUSE_SECONDS) -> None:
+        super().__init__(cause)
+        self.wait = wait
 
 
 async def identify(client: AsyncWebClient) -> tuple[Workspace, frozenset[str] | None]:
@@ -62,7 +66,7 @@ async def connect(client: AsyncWebClient, app_token: str | None) -> Workspace:
                 await check_app_token(client, app_token)
         except Unreachable as error:
             log.warning("can't reach Slack; check SLACK_API_URL and the network", cause=str(error))
-            await asyncio.sleep(_PAUSE_SECONDS)
+            await asyncio.sleep(error.wait)
         else:
             return workspace
 
@@ -73,10 +77,9 @@ async def _verdict(
     try:
         return await call
     except SlackApiError as error:
-        data = getattr(error.response, "data", None)
-        reason = data.get("error") if isinstance(data, dict) else None
+        reason = body_of(error.response).get("error")
         if reason in refusals:
             raise SetupError(f"Slack refuses {setting} ({reason}); {fix}.") from None
-        raise Unreachable(reason or "not Slack's API") from None
+        raise Unreachable(reason or "not Slack's API", retry_after(error.response, _PAUSE_SECONDS)) from None
     except (aiohttp.ClientError, TimeoutError) as error:
         raise Unreachable(type(error).__name__) from None

@@ -4,17 +4,17 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from functools import partial
+from typing import Generic, TypeVar
 
 from bot.core.values import clean
 from bot.slack import rate_limits
-from bot.slack.api import Api, Refusal, Throttled, Unavailable
+from bot.slack.api import Api, Refusal
 
 T = TypeVar("T")
 
 CACHE_SECONDS = 300
 _MOMENT_SECONDS = 1
-_CHANNEL_TRIES = 3
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Channel:
 class _Cache(Generic[T]):
     """One call in flight for each key. A look-up that learned nothing is kept for a moment only."""
 
-    def __init__(self, api: Api, method: str, fetch: Callable[[str], Awaitable[T | None]]) -> None:
+    def __init__(self, api: Api, method: str, fetch: Callable[[str], Awaitable[T]]) -> None:
         self._api = api
         self._claim = rate_limits.background(rate_limits.call(method))
         self._fetch = fetch
@@ -121,10 +121,11 @@ class Directory:
     async def _person(self, user_id: str) -> Person:
         user = (await self._api.call("users.info", user=user_id))["user"]
         profile = user.get("profile") or {}
-        enterprise = (user.get("enterprise_user") or {}).get("enterprise_id")
-        ours = user.get("team_id") == self._workspace.team or (
-            enterprise is not None and enterprise == self._workspace.enterprise
-        )
+        # On Enterprise Grid, `team_id` may name another of the organisation's workspaces, or all of it.
+        team, organisation = self._workspace.team, self._workspace.enterprise
+        grid = user.get("enterprise_user") or {}
+        here = user.get("team_id") in (team, organisation or team) or team in (grid.get("teams") or ())
+        ours = here or (organisation is not None and grid.get("enterprise_id") == organisation)
         names = (
             profile.get("real_name"),
             user.get("real_name"),
@@ -134,52 +135,27 @@ class Directory:
         return Person(
             name=clean(next(filter(None, names), user_id)),
             zone=user.get("tz") or "UTC",
-            admin=bool(user.get("is_admin") or user.get("is_owner")),
+            admin=here and bool(user.get("is_admin") or user.get("is_owner")),
             guest=bool(user.get("is_restricted") or user.get("is_ultra_restricted")),
             outsider=bool(user.get("is_stranger")) or not ours,
             gone=bool(user.get("deleted") or user.get("is_bot")),
         )
 
-    async def _channel(self, channel_id: str) -> Channel | None:
-        failures = 0
-        while failures < _CHANNEL_TRIES:
-            try:
-                return _channel_from(
-                    (await self._api.call_once("conversations.info", channel=channel_id))["channel"]
-                )
-            except Throttled:
-                continue
-            except Unavailable:
-                failures += 1
-                # Waits out an outage, which says nothing about this channel.
-                await self._api.call("auth.test")
-        return None
+    async def _channel(self, channel_id: str) -> Channel:
+        look_up = partial(self._api.call_once, "conversations.info", channel=channel_id)
+        channel = (await self._api.try_a_few_times(look_up))["channel"]
+        direct = bool(channel.get("is_im") or channel.get("is_mpim"))
+        return Channel(
+            name=clean(channel.get("name") or ""),
+            shared=bool(channel.get("is_ext_shared")),
+            soon_shared=bool(channel.get("is_pending_ext_shared")),
+            public=not (direct or channel.get("is_private")),
+            has_bot=bool(channel.get("is_member", direct)) and not channel.get("is_archived"),
+        )
 
     async def _members(self, channel_id: str) -> frozenset[str]:
-        members: set[str] = set()
-        cursor = None
-        while True:
-            page = await self._api.call(
-                "conversations.members", channel=channel_id, cursor=cursor, limit=1000
-            )
-            members.update(page["members"])
-            if not (cursor := next_cursor(page)):
-                return frozenset(members)
+        pages = self._api.pages("conversations.members", channel=channel_id, limit=1000)
+        return frozenset([member async for page in pages for member in page["members"]])
 
     async def _dm(self, user_id: str) -> str:
         return str((await self._api.call("conversations.open", users=user_id))["channel"]["id"])
-
-
-def next_cursor(page: dict[str, Any]) -> str | None:
-    return (page.get("response_metadata") or {}).get("next_cursor") or None
-
-
-def _channel_from(channel: dict[str, Any]) -> Channel:
-    direct = bool(channel.get("is_im") or channel.get("is_mpim"))
-    return Channel(
-        name=clean(channel.get("name") or ""),
-        shared=bool(channel.get("is_ext_shared")),
-        soon_shared=bool(channel.get("is_pending_ext_shared")),
-        public=not (direct or channel.get("is_private")),
-        has_bot=bool(channel.get("is_member", direct)) and not channel.get("is_archived"),
-    )

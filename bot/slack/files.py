@@ -4,7 +4,7 @@ import contextlib
 
 from bot.render.files import File
 from bot.slack import rate_limits
-from bot.slack.api import Api, Refusal, Unavailable, persist
+from bot.slack.api import Api, Refusal, Unavailable
 from bot.store import uploads
 from bot.store.database import Database
 
@@ -48,7 +48,8 @@ class Files:
                 raise
             return file_id
 
-        return await persist(attempt)
+        # Uploads go to another host, which a firewall may bar for good.
+        return await self._api.try_a_few_times(attempt)
 
     async def remove_all(self, turn_id: int) -> None:
         for upload in await self._database.read(uploads.of, turn_id):

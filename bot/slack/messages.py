@@ -9,16 +9,15 @@ from typing import Any
 
 from bot.render.message import Message
 from bot.slack import rate_limits
-from bot.slack.api import Api, Refusal, Unavailable, persist
+from bot.slack.api import Api, NotTaken, Refusal, Throttled, persist
 from bot.slack.audience import is_dm
-from bot.slack.directory import Directory, Workspace, next_cursor
+from bot.slack.directory import Directory, Workspace
 from bot.slack.rate_limits import Claim
 
 _NO_PREVIEWS = {"unfurl_links": False, "unfurl_media": False}
 # A post whose reply was lost may still be on its way.
 _SETTLE_SECONDS = 1.0
 _CLOCK_SKEW_SECONDS = 60
-_RESPONSE_TRIES = 3
 
 
 @dataclass(frozen=True)
@@ -67,7 +66,8 @@ class Messages:
 
     async def send(self, claim: Claim, place: Place, message: Message) -> Posted:
         """One post, whose `claim` has been taken."""
-        where = {"channel": place.channel, "thread_ts": place.thread_ts, "mrkdwn": False}
+        # Bare text needs markup for its code blocks, as it has in an edit or a private reply.
+        where = {"channel": place.channel, "thread_ts": place.thread_ts, "mrkdwn": not message.blocks}
         reply = await self._api.send(claim, "chat.postMessage", **where, **content(message), **_NO_PREVIEWS)
         return Posted(reply["channel"], reply["ts"])
 
@@ -83,35 +83,33 @@ class Messages:
             if unsure_since and (found := await self.find(place, marker, unsure_since)):
                 return found
             await self._api.budget.take(claim)
-            unsure_since = unsure_since or time.time()
-            return await self.send(claim, place, marked)
+            before, unsure_since = unsure_since, unsure_since or time.time()
+            try:
+                return await self.send(claim, place, marked)
+            except (Throttled, NotTaken):
+                unsure_since = before
+                raise
 
         return await persist(attempt)
 
     async def find(self, place: Place, marker: str, since: float, bare_text: str = "") -> Posted | None:
         """Look for a post of unknown outcome, by its first `block_id`, or by its text if it had no blocks."""
         await asyncio.sleep(since + _SETTLE_SECONDS - time.time())
-        channel = await self.channel_id(place)
+        by_user_id = place.channel == place.person
+        channel = await self._directory.dms.get(place.channel) if by_user_id else place.channel
+        if channel is None:
+            return None
         method = "conversations.replies" if place.thread_ts else "conversations.history"
         arguments = {"channel": channel, "oldest": f"{since - _CLOCK_SKEW_SECONDS:.6f}", "limit": 200}
         arguments |= {"ts": place.thread_ts} if place.thread_ts else {}
-        cursor = None
         with contextlib.suppress(Refusal):
-            while channel:
-                page = await self._api.call(method, cursor=cursor, **arguments)
+            async for page in self._api.pages(method, **arguments):
                 for message in page["messages"]:
                     first_id = (message.get("blocks") or [{}])[0].get("block_id", "")
                     same = first_id.startswith(marker) or (bare_text and message.get("text") == bare_text)
                     if same and message.get("user") == self._workspace.bot_user:
                         return Posted(channel, message["ts"])
-                if not (cursor := next_cursor(page)):
-                    break
         return None
-
-    async def channel_id(self, place: Place) -> str | None:
-        return (
-            await self._directory.dms.get(place.channel) if place.channel == place.person else place.channel
-        )
 
     async def remove(self, posted: Posted) -> bool:
         try:
@@ -162,11 +160,5 @@ class Messages:
                 await self._api.send(claim, method, channel_id=channel, thread_ts=thread_ts, status=status)
 
     async def _use(self, url: str, body: dict[str, Any]) -> None:
-        for tried in range(_RESPONSE_TRIES):
-            try:
-                return await self._api.send_to(url, json=body)
-            except Unavailable:
-                await asyncio.sleep(0.25 * 2**tried)
-                # A response URL has few uses, so an outage is waited out on another call.
-                await self._api.call("auth.test")
-        raise Refusal("bad_url")
+        # A response URL has few uses.
+        await self._api.try_a_few_times(lambda: self._api.send_to(url, json=body))

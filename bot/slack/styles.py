@@ -4,11 +4,9 @@ import asyncio
 import time
 
 from bot.render.card import Style
-from bot.slack.api import Refusal
+from bot.slack.api import BAD_BLOCKS, TOO_BIG, Refusal
 
 _MEMORY_SECONDS = 600
-_TOO_BIG = frozenset({"msg_too_long", "msg_blocks_too_long", "msg_blocks_too_many"})
-_BAD_BLOCKS = frozenset({"invalid_blocks", "invalid_blocks_format"})
 # Slack refuses a picture for its first 1 to 3 seconds.
 _FRESH_FILE, _FILE_TRIES, _FILE_SECONDS = "invalid slack file", 3, 1.5
 
@@ -45,10 +43,10 @@ class Descent:
             self._file_tries += 1
             await asyncio.sleep(_FILE_SECONDS)
             return self._file_tries < _FILE_TRIES
-        if refusal.error not in _TOO_BIG | _BAD_BLOCKS or self.style(way) is Style.TEXT:
+        if refusal.error not in TOO_BIG | BAD_BLOCKS or self.style(way) is Style.TEXT:
             return False
         self._style = Style(self.style(way) + 1)
-        self._blocks_refused = refusal.error in _BAD_BLOCKS
+        self._blocks_refused = refusal.error in BAD_BLOCKS
         return True
 
     def taken(self, way: str) -> None:

@@ -37,8 +37,12 @@ def build(work: Work, slack_app: AsyncApp, socket: health.Check | None) -> web.A
         return web.Response(body=generate_latest(), headers={"Content-Type": CONTENT_TYPE_LATEST})
 
     async def from_slack(verifier: SignatureVerifier, request: web.Request) -> web.Response:
+        body = await request.read()
+        # Slack's probe of the certificate comes unsigned, and wants only a 200.
+        if request.content_type != "application/json" and b"ssl_check=1" in body.split(b"&"):
+            return web.Response()
         # Bolt checks too, but only after it has parsed whatever was sent.
-        if not _is_signed(verifier, await request.read(), request):
+        if not _is_signed(verifier, body, request):
             return web.Response(status=401, text="The request's signature is missing, wrong or too old.")
         if not work.queue.open:
             return web.Response(status=503)
