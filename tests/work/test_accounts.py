@@ -95,7 +95,7 @@ async def test_an_old_question_is_not_sprung_on_its_asker_but_a_late_pick_is_ans
     await stage.start(hitkeep=True, clock=True)
     many = [f"site{number}.example.org" for number in range(6)]
     stage.hitkeep.sites |= {site: f"00000000-0000-4000-8000-00000000000{at}" for at, site in enumerate(many)}
-    await say(stage, "hitkeep: visits by country", "within the hour")
+    await say(stage, "hitkeep: visits by country", "kept your question for an hour")
     await stage.settled()
     stage.advance(2 * HOUR)
     await connect(stage, stage.ana, ANA, [SHOP, *many])
