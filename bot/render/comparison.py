@@ -16,11 +16,13 @@ _LONGEST_VALUE = 80
 def verdict(changes: Changes) -> str:
     """One line on the query and on how far the comparison holds."""
     if changes.changed:
-        rows = "Changed since the last run:"
+        rows = "The result changed since the last run:"
     elif any(table.partial for table in changes.tables):
         rows = "No change in the rows compared."
+    elif not changes.tables:
+        rows = ""
     else:
-        rows = "No change since the last run." if changes.tables else ""
+        rows = "The result is the same." if changes.query_changed else "No change since the last run."
     query = {
         None: "",
         False: "Same query.",
@@ -85,9 +87,10 @@ def _line_count(table: TableChanges) -> int:
 
 def _lines(table: TableChanges, show: Callable[[Cell], str]) -> Iterator[str]:
     yield from _summary(table)
-    yield from (_move(move, show) for move in table.moves)
+    # Ahead of the moves, which are many and would leave these unnamed.
     yield from (f"New: {_row(row, show)}" for row in table.new_rows)
     yield from (f"Gone: {_row(row, show)}" for row in table.gone_rows)
+    yield from (_move(move, show) for move in table.moves)
 
 
 def _row(cells: Sequence[Cell], show: Callable[[Cell], str]) -> str:

@@ -9,6 +9,7 @@ from bot.render.card import Action, Card, Style
 from bot.render.limits import fits, shorten
 from bot.render.text import portion
 
+LINK_TERMS = "The link is yours alone and works once, within 10 minutes."
 _MOST_SUGGESTIONS = 5
 _MOST_LINKS = 5
 
@@ -26,6 +27,9 @@ def controls(card: Card, style: Style, cut: bool) -> list[Block]:
         return _answered(card, style, whole)
     hopeless = outcome in (Outcome.DECLINED, Outcome.CLARIFY) or card.answer.fault is Fault.QUESTION
     retry = [] if hopeless else [_button(card, "Retry", Action.RETRY)]
+    if style is Style.NATIVE and not retry and not whole:
+        # As a lone button it would look like the way on, or like one more suggestion.
+        return [_icons(card)]
     return [actions(*retry, *whole, _delete(card))]
 
 
@@ -60,6 +64,10 @@ def links_shown(card: Card, room: int) -> Shown:
     return Shown([actions(*buttons)] if buttons else [], len(buttons) < len(links))
 
 
+def sign_in_button(title: str, url: str) -> Block:
+    return button(f"Sign in to {title}", Action.LINK, style="primary", url=url)
+
+
 def _button(card: Card, label: str, action: Action, style: str | None = None) -> Block:
     return button(label, action, str(card.id), style=style)
 
@@ -69,6 +77,11 @@ def _delete(card: Card) -> Block:
         "Delete this answer?", "The message, its files and the stored copy go for good.", "Delete"
     )
     return button("Delete", Action.DELETE, str(card.id), confirm=confirm)
+
+
+def _icons(card: Card, *others: Block) -> Block:
+    bin_icon = _delete(card) | {"type": "icon_button", "icon": "trash"}
+    return {"type": "context_actions", "elements": [*others, bin_icon]}
 
 
 def _download(card: Card) -> list[Block]:
@@ -99,5 +112,4 @@ def _answered(card: Card, style: Style, whole: list[Block]) -> list[Block]:
         "positive_button": {"text": plain("Good answer"), "value": up},
         "negative_button": {"text": plain("Bad answer"), "value": down},
     }
-    bin_icon = _delete(card) | {"type": "icon_button", "icon": "trash"}
-    return [actions(*buttons), {"type": "context_actions", "elements": [feedback, bin_icon]}]
+    return [actions(*buttons), _icons(card, feedback)]

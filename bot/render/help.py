@@ -15,8 +15,9 @@ def help_message(examples: Sequence[str], personal_titles: Sequence[str], note: 
         ("/ask public: …", "for an answer in the channel."),
         ("/ask settings", "shows which data I use here."),
         *(
-            ("/ask connect", f"signs you in to {title}, and /ask disconnect out.")
+            (f"/ask {word}", f"signs you {way} {title}.")
             for title in personal_titles
+            for word, way in (("connect", "in to"), ("disconnect", "out of"))
         ),
         ("new", "in our DM starts a fresh conversation."),
     ]

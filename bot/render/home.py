@@ -19,6 +19,7 @@ from bot.render.blocks import (
     span,
 )
 from bot.render.card import Action
+from bot.render.controls import LINK_TERMS, sign_in_button
 from bot.render.limits import shorten
 
 _LINE = 200
@@ -66,12 +67,12 @@ def home(
     overview: Overview | None,
 ) -> Block:
     """`examples` are (question, argument), and show while there is nothing else."""
-    top = [header("Your recent questions"), *_recent(recent)] if recent else _welcome(examples)
+    top = _recent(recent) if recent else _welcome(examples)
     bottom = [*_accounts(accounts), *(_overview(overview) if overview else [])]
     room = (limits.VIEW_BLOCKS - len(top) - len(bottom) - 2) // 2
     middle = [header("Your schedules"), *(block for entry in schedules[:room] for block in _schedule(entry))]
     if not schedules:
-        middle.append(context("None yet. Schedule, on any answer, makes it a digest or an alert."))
+        middle.append(context("None yet. Press Schedule under any answer to make it a digest or an alert."))
     elif len(schedules) > room:
         middle.append(context(f"And {len(schedules) - room} more, which show as you delete these."))
     return {"type": "home", "blocks": [*top, *middle, *bottom]}
@@ -95,7 +96,7 @@ def _welcome(examples: Sequence[tuple[str, str]]) -> list[Block]:
 
 
 def _recent(recent: Sequence[Entry]) -> list[Block]:
-    blocks: list[Block] = []
+    blocks = [header("Your recent questions"), context("If you ask one again, I answer in our DM.")]
     for entry in recent:
         again = button("Ask again", Action.AGAIN, str(entry.id))
         blocks.append({"type": "section", "text": plain(entry.question, _LINE), "accessory": again})
@@ -108,7 +109,8 @@ def _recent(recent: Sequence[Entry]) -> list[Block]:
 
 def _schedule(entry: ScheduleEntry) -> list[Block]:
     place = {"type": "channel", "channel_id": entry.channel} if entry.channel else span("your DM")
-    text = section(span(shorten(entry.question, _LINE), "bold"), span(f"\n{entry.detail} · To "), place)
+    question = span(shorten(entry.question, _LINE), "bold")
+    text = section(question, span("\nTo "), place, span(f" · {entry.detail}"))
     value = f":{entry.id}"
     confirm = confirmation("Delete this schedule?", "It stops for good. What it has posted stays.", "Delete")
     return [
@@ -128,14 +130,12 @@ def _accounts(accounts: Sequence[Account]) -> list[Block]:
     blocks: list[Block] = []
     for account in accounts:
         if account.sign_in_url:
-            text = "Here is your link. It is yours alone and works once, within 10 minutes."
-            control = button(
-                f"Sign in to {account.title}", Action.LINK, style="primary", url=account.sign_in_url
-            )
+            text, control = LINK_TERMS, sign_in_button(account.title, account.sign_in_url)
         elif account.linked_as:
             text, control = f"Signed in as {account.linked_as}.", button("Disconnect", Action.DISCONNECT, ":")
         else:
-            text, control = "You're not signed in.", button("Connect", Action.CONNECT, ":")
+            text = f"You're not signed in. {account.title} answers with your own account."
+            control = button("Connect", Action.CONNECT, ":")
         blocks += [header(account.title), {"type": "section", "text": plain(text), "accessory": control}]
     return blocks
 

@@ -20,6 +20,8 @@ _LINK = re.compile(r"(?<!\w)!?\[([^\[\]\n]{1,300})\]\((https?://[^\s()]{1,2000})
 
 _JOINED_BEFORE = re.compile(r"[A-Za-z0-9)\]}.%*_^\\]\Z")
 _JOINED_AFTER = re.compile(r"[A-Za-z0-9(\[{*_^]|\.[A-Za-z0-9]")
+# A page's path, as web analytics names it. With a closing slash it could be a glob, as in **/tmp/**.
+_PAGE = re.compile(r"/(?:[^\s*]*[^\s*/])?")
 _ENDS_IN_OPERAND = re.compile(r"[\d)] *\Z")
 _STARTS_WITH_OPERAND = re.compile(r" *[\d(]")
 
@@ -88,6 +90,8 @@ def _is_emphasis(marker: str, before: str, inside: str, after: str) -> bool:
     has_unit = marker == "**" and after[:1].isalpha()  # as in **3**x
     if _JOINED_BEFORE.search(before) or (_JOINED_AFTER.match(after) and not has_unit):
         return False
+    if marker == "**" and _PAGE.fullmatch(inside) and "/" not in before[-1:] + after[:1]:
+        return True
     if inside.startswith((*")]},.;/",)) or inside.endswith((*"([{/",)):
         return False
     if len(marker) == 1 and before.endswith((*"/=?&#",)):  # within an address

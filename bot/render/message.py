@@ -22,6 +22,7 @@ from bot.render.text import count, portion, short_cell
 
 WORKING = "Working on it…"
 _NO_ANSWER = "There is no answer to show."
+_HOW_TO_REPLY = "To reply, ask again with that detail added."
 _SHORTENED = "Shortened to fit."
 _CONTROLS_ROOM = 1_000
 _LINE = 300
@@ -89,7 +90,10 @@ def _finished(card: Card, style: Style) -> list[Part]:
             return [ending, notes, *links]
         from_source = answer.outcome in (Outcome.DECLINED, Outcome.CLARIFY)
         footer = [_footer(card)] if from_source else []
-        return [ending, partial(suggestions_shown, card, style), sql, notes, *links, *footer]
+        # Shown privately or away from its question, it has no conversation in which to reply.
+        stranded = answer.outcome is Outcome.CLARIFY and card.question and not card.byline
+        advice = text_part(_HOW_TO_REPLY if stranded else "", context)
+        return [ending, partial(suggestions_shown, card, style), advice, sql, notes, *links, *footer]
     changes = card.changes
     parts: list[Part] = [
         partial(_explanation, answer.explanation, True),

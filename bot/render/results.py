@@ -5,7 +5,7 @@ from functools import partial
 from bot.core.table import Table
 from bot.render import limits
 from bot.render.blocks import Block, context, picture
-from bot.render.budget import Part, Shown, size
+from bot.render.budget import Part, Shown, size, text_part
 from bot.render.card import Card, Style
 from bot.render.charts import MOST_TABLES, drawn_exactly, native_charts
 from bot.render.limits import shorten
@@ -20,15 +20,17 @@ def result_parts(card: Card, style: Style) -> list[Part]:
     charts = _charts(card, style) if card.answer.outcome else {}
     parts: list[Part] = []
     grid_style = style
+    # Among several results, a chart that holds every value stands for its rows.
+    alone = [position for position in charts if len(tables) > 1 and _all_drawn(tables[position])]
     for position, table in enumerate(tables[:MOST_TABLES]):
-        chart = charts.get(position)
-        # Among several results, a chart that holds every value stands for its rows.
-        if chart and len(tables) > 1 and _all_drawn(table):
-            parts.append(partial(_chart_alone, chart, table))
+        if position in alone:
+            parts.append(partial(_chart_alone, charts[position], table))
             continue
-        parts.append(partial(_with_rows, chart, table, grid_style))
+        parts.append(partial(_with_rows, charts.get(position), table, grid_style))
         if is_grid(table):
             grid_style = max(style, Style.CODE)  # Slack may take only one table block in a message
+    if alone:
+        parts.append(text_part("Show all has the rows behind each chart.", context))
     if len(tables) > MOST_TABLES:
         parts.append(partial(_named, tables[MOST_TABLES:]))
     return parts
@@ -54,10 +56,7 @@ def _all_drawn(table: Table) -> bool:
 def _chart_alone(chart: Block, table: Table, room: int) -> Shown:
     if size(chart) > room:
         return rows_shown(table, Style.CODE, True, room)
-    notes = [rows_note(table)] if table.partial else []
-    return Shown(
-        [chart, context(" ".join([*notes, "The rows behind this chart are in Show all."]))], cut=True
-    )
+    return Shown([chart, context(rows_note(table))] if table.partial else [chart], cut=True)
 
 
 def _with_rows(chart: Block | None, table: Table, style: Style, room: int) -> Shown:

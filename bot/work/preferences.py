@@ -28,15 +28,10 @@ async def show(work: Work, errand: Errand, lead: str = "") -> None:
     ]
     for each in work.sources.values():
         target = choices.targets.get(each.name) or each.default_target
-        unset = (
-            "the default"
-            if each.accounts is None
-            else "not set"
-            if personal
-            else "not set, so answers go to each asker's DM"
-        )
-        lines.append(f"{each.title} {each.target_noun}: {target.label if target else unset}")
-    if personal or await work.slack.audience.is_admin(errand.user):
+        lines.append(f"{each.title} {each.target_noun}: {target.label if target else _unset(each, personal)}")
+    if personal and len(work.sources) == 1 and not _settable(work, personal):
+        await reply(work, errand, "\n".join([*lines, "With one source, there is nothing to change."]))
+    elif personal or await work.slack.audience.is_admin(errand.user):
         await reply(work, errand, "\n".join(lines), button("Change", Action.CHANGE_SETTINGS, ":"))
     else:
         await reply(work, errand, "\n".join([*lines, "An admin can change these."]))
@@ -75,6 +70,12 @@ async def save(work: Work, errand: Errand) -> None:
 
     await work.database.write(store)
     await show(work, errand, "Saved. ")
+
+
+def _unset(source: Source, personal: bool) -> str:
+    if source.accounts is None:
+        return "the default"
+    return "not set" if personal else "not set, so answers go to each asker's DM"
 
 
 def _owner(errand: Errand) -> tuple[bool, str]:

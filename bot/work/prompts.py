@@ -3,8 +3,9 @@
 from bot.core.answer import Answer
 from bot.core.events import Fault
 from bot.render import limits
-from bot.render.blocks import actions, button, plain
+from bot.render.blocks import Block, actions, button, context, plain
 from bot.render.card import Action
+from bot.render.controls import LINK_TERMS, sign_in_button
 from bot.render.forms import option
 from bot.render.message import Message, notice
 from bot.sources.source import Accounts, Source, SourceError
@@ -19,7 +20,7 @@ async def for_held(work: Work, turn: Turn, answer: Answer) -> Message:
     if source is None or source.accounts is None:
         return notice(answer.message)
     if answer.fault is Fault.SIGN_IN:
-        lead = f"{answer.message} I've kept your question, and will answer it if you do within the hour."
+        lead = f"{answer.message} I've kept your question for an hour, and will answer it once you have."
         return await sign_in(work, source, source.accounts, turn.user, lead)
     try:
         targets = await source.targets(work.asker(turn.user))
@@ -37,14 +38,14 @@ async def for_held(work: Work, turn: Turn, answer: Answer) -> Message:
         "placeholder": plain(f"Pick a {source.target_noun}"),
         "options": [option(*choice) for choice in choices],
     }
-    message = notice(answer.message)
-    return Message(message.text, [*message.blocks, actions(menu)])
+    return _followed_by(notice(answer.message), actions(menu))
 
 
 async def sign_in(work: Work, source: Source, accounts: Accounts, user: str, lead: str) -> Message:
     url = await accounts.sign_in_url(work.asker(user), await work.slack.directory.name_of(user))
-    link = button(f"Sign in to {source.title}", Action.LINK, style="primary", url=url)
-    return notice(
-        f"{lead} The link is yours alone and works once, within 10 minutes; /ask connect gives a new one.",
-        link,
-    )
+    terms = context(f"{LINK_TERMS} /ask connect gives a new one.")
+    return _followed_by(notice(lead, sign_in_button(source.title, url)), terms)
+
+
+def _followed_by(message: Message, block: Block) -> Message:
+    return Message(message.text, [*message.blocks, block])

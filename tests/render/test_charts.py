@@ -116,3 +116,10 @@ def test_no_chart_is_silently_dropped(style):
     shown = seen(message) + "".join(block["caption"] for block in of_type(message, "data_table"))
     assert [title for title in titles if title not in shown] == []
     assert style is Style.TEXT or {"Download CSV", "Show all"} <= set(labels(message))
+
+
+def test_charts_that_stand_for_their_rows_say_once_where_those_are():
+    message = render(answered(daily(3), daily(4)))
+    assert len(of_type(message, "data_visualization")) == 2
+    assert seen(message).count("Show all has the rows") == 1
+    assert "Show all" in labels(message)

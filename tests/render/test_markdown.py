@@ -39,6 +39,7 @@ def kinds(source):
         "&#49;0 and AT&amp;T",
         r"C:\tmp\_old\*.csv on \\server\share, \d+\.\d+",
         "ends in C:\\tmp\\\nnext line",
+        "**/tmp/** and src/**/a**/b",
         "[1]: 500",
         "a[1](2)",
         "<b>5</b> < 6 <!-- 7 -->",
@@ -61,6 +62,12 @@ def test_emphasis_and_code():
         ("all", "bold", "italic"),
         ("5", "bold"),
         ("3", "bold"),
+    ]
+
+
+def test_a_page_can_be_bold():
+    assert styled("**/pricing** beat **/** and **/posts/ten-tips**.") == [
+        (page, "bold") for page in ("/pricing", "/", "/posts/ten-tips")
     ]
 
 

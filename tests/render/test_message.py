@@ -76,6 +76,18 @@ def test_each_ending_has_its_message_and_controls(outcome, fault, offered):
     assert labels(message) == offered
 
 
+def test_a_question_back_that_has_no_thread_says_how_to_reply():
+    card = Card(7, Answer(Outcome.CLARIFY, message="Which figure?"))
+    assert "ask again" not in seen(render(card))
+    assert "To reply, ask again with that detail added." in seen(render(replace(card, question="How is it?")))
+
+
+def test_delete_does_not_pass_for_a_suggestion():
+    message = render(Card(7, Answer(Outcome.DECLINED, message="No.", suggestions=("Sales by shop",))))
+    assert_valid(message)
+    assert [each["text"]["text"] for each in of_type(message, "icon_button")] == ["Delete"]
+
+
 def test_suggestions_are_buttons_and_long_ones_can_be_read():
     def declined(*suggestions):
         return render(Card(7, Answer(Outcome.DECLINED, message="No.", suggestions=suggestions)))
@@ -84,7 +96,7 @@ def test_suggestions_are_buttons_and_long_ones_can_be_read():
     long = "Which shops sold the most " * 8
     message = declined("Sales by shop", long)
     assert long in seen(message)
-    assert [each["value"] for each in of_type(message, "button")] == ["7:0", "7:1", "7"]
+    assert [each["value"] for each in of_type(message, "button")] == ["7:0", "7:1"]
 
 
 @pytest.mark.parametrize("style", Style)
@@ -151,16 +163,14 @@ def compared(before, after):
 def test_moved_new_and_gone_rows():
     earlier = answered(table(["shop", "sales"], ["Leeds", 40.75], ["York", 3]), sql="select  1")
     assert (
-        "Same query. Changed since the last run:\nLeeds · sales: 40.75 → 41 (+0.25)\nNew: Porto\nGone: York"
-        in seen(compared(earlier, TYPICAL))
-    )
+        "Same query. The result changed since the last run:\n"
+        "New: Porto\nGone: York\nLeeds · sales: 40.75 → 41 (+0.25)"
+    ) in seen(compared(earlier, TYPICAL))
 
 
 def test_a_changed_query_warns_and_folds_its_difference():
     message = compared(answered(SALES, sql="SELECT 2"), TYPICAL)
-    assert "Query changed, so the figures may not be comparable. No change since the last run." in seen(
-        message
-    )
+    assert "Query changed, so the figures may not be comparable. The result is the same." in seen(message)
     assert [block["title"]["text"] for block in of_type(message, "container")] == [
         "How the query changed",
         "SQL",
@@ -178,11 +188,12 @@ def test_a_partial_comparison_claims_only_what_it_knows():
     assert "Rows in all: 140 → 150 (+10)\nOnly part of the result could be compared." in shown
 
 
-def test_many_changes_are_counted():
+def test_many_moves_are_counted_and_hide_no_new_or_gone_row():
     before, after = (
-        answered(table(["shop", "sales"], *[[f"s{n}", sold] for n in range(30)])) for sold in (1, 2)
+        answered(table(["shop", "sales"], *[[f"s{n + sold}", sold] for n in range(29)])) for sold in (1, 2)
     )
     message = compared(before, after)
+    assert "New: s30\nGone: s1\n" in seen(message)
     assert "And 20 more changes." in seen(message)
     assert "Show all" in labels(message)
 

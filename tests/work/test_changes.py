@@ -32,9 +32,9 @@ async def test_it_tells_new_data_from_a_new_query_and_gives_exact_differences(wo
     script(world, COLUMNS, rows, sql=SQL)
     moved = await again(world, same, question)
     assert (
-        "Same query. Changed since the last run:\n"
+        "Same query. The result changed since the last run:\nNew: East\nGone: West\n"
         "North · revenue: 12345678901234567.89 → 12345678901234567.99 (+0.10)\n"
-        "South · revenue: 7 → 5 (-2)\nNew: East\nGone: West\n"
+        "South · revenue: 7 → 5 (-2)\n"
     ) in moved.plain
 
     script(world, COLUMNS, rows, sql=SQL.replace("2026", "2027"))

@@ -100,3 +100,9 @@ async def test_a_channels_workspace_is_for_those_who_are_still_in_it(stage):
     await next_message(stage, dm, "no longer in", stage.reply(digest, "and by month?", user=ben), ben)
     await next_message(stage, dm, "I've paused it", pass_time(stage))
     assert len(calls) == 5
+
+
+async def test_no_form_is_offered_when_there_is_nothing_to_choose(world):
+    shown = await command(world, world.ana, world.slack.dm(world.ana), "settings", "Source: FactQL")
+    assert "nothing to change" in shown.plain
+    assert shown.buttons == []
