@@ -109,6 +109,15 @@ async def test_every_chart_draws_each_point_and_fits_a_phone(chat, post):
         await expect(drawing).to_be_in_viewport(ratio=1)
 
 
+async def test_no_date_is_cut_off_at_a_phones_edge(chat, post):
+    await chat.page.set_viewport_size(PHONE)
+    post(chart("line", {f"2026-12-{day}": day for day in range(10, 20)}))
+
+    frame = chat.channel.locator(".block-data_visualization")
+    await expect(frame.locator("svg")).to_be_in_viewport(ratio=1)
+    await expect(frame.locator("text", has_text="2026-12").last).to_be_in_viewport(ratio=1)
+
+
 async def test_a_private_message_is_marked_and_only_its_reader_sees_it(scene, chat, post):
     post({"type": "header", "text": plain("For Ana")}, visible_to=scene.people[0])
     await expect(from_bot(chat.channel)).to_contain_text("Only visible to you")

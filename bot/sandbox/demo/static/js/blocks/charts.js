@@ -5,6 +5,7 @@ import { change, memory } from "../store.js";
 
 const PLOT_HEIGHT = 150;
 const TOP = 10;
+const MARGIN = 10; // how far a label may reach past the right edge
 const LETTER = 6.2; // the rough width of one character of a label
 const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 4 });
 const full = new Intl.NumberFormat("en-US", { maximumFractionDigits: 20 });
@@ -72,8 +73,10 @@ function categoryLabels(categories, { x, band }, maySkip) {
   const room = widest(lines.flat());
   if (room < band || maySkip) {
     const every = room < band ? 1 : Math.ceil((room + 10) / band);
+    const fits = (at) => x(at) + room / 2 <= x(categories.length - 0.5) + MARGIN;
     const views = lines.map(
-      (parts, at) => at % every === 0 && parts.map((part, row) => h("text", { x: x(at), y: y + 13 * row }, part)),
+      (parts, at) =>
+        at % every === 0 && fits(at) && parts.map((part, row) => h("text", { x: x(at), y: y + 13 * row }, part)),
     );
     return { views, height: 9 + 13 * Math.max(...lines.map((parts) => parts.length)) };
   }
