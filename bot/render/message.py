@@ -43,6 +43,8 @@ def render(card: Card, style: Style = Style.NATIVE) -> Message:
         return _bare(parts)
     shown = fit(parts, limits.MESSAGE_TEXT - _CONTROLS_ROOM, size)
     blocks = shown.blocks + controls(card, style, shown.cut)
+    if style is not Style.NATIVE:
+        _drop_highlighting(blocks)
     digest = hashlib.blake2b(json.dumps(blocks).encode(), digest_size=6).hexdigest()
     named = [block | {"block_id": f"{marker(card.id)}{digest}-{at}"} for at, block in enumerate(blocks)]
     return Message(one_line(_summary(card), _LINE) or _NO_ANSWER, named)
@@ -51,6 +53,13 @@ def render(card: Card, style: Style = Style.NATIVE) -> Message:
 def notice(text: str, *buttons: Block) -> Message:
     """A short note of ours. It may hold outside text."""
     return Message(one_line(text, _NOTICE_LINE), [paragraph(text), *([actions(*buttons)] if buttons else [])])
+
+
+def _drop_highlighting(blocks: list[Block]) -> None:
+    """A code block's language is as new to Slack as the native blocks, and may be what it refused."""
+    for block in blocks:
+        for element in block.get("elements", ()):
+            element.pop("language", None)
 
 
 def _bare(parts: Sequence[Part]) -> Message:

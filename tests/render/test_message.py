@@ -40,6 +40,7 @@ def test_a_step_down_uses_only_established_blocks_and_keeps_the_controls(style):
     assert set(types(message)) - {"rich_text", "context", "actions"} == (
         {"table"} if style is Style.TABLE else set()
     )
+    assert not any("language" in node for node in nodes(message.blocks))
     assert [(each["action_id"], each["value"]) for each in of_type(message, "button")] == [
         *((action, "7") for action in ("share", "again", "csv", "pause")),
         *(("rate:0", "7:up"), ("rate:1", "7:down"), ("delete", "7")),
