@@ -20,7 +20,7 @@ async def for_held(work: Work, turn: Turn, answer: Answer) -> Message:
     if source is None or source.accounts is None:
         return notice(answer.message)
     if answer.fault is Fault.SIGN_IN:
-        lead = f"{answer.message} I've kept your question for an hour, and will answer it once you have."
+        lead = f"{answer.message} I've kept your question for an hour, and will answer it once you're in."
         return await sign_in(work, source, source.accounts, turn.user, lead)
     try:
         targets = await source.targets(work.asker(turn.user))
