@@ -72,6 +72,11 @@ class Audience:
             return Barrier.PENDING
         return None if found.has_bot else Barrier.ABSENT
 
+    async def barrier_now(self, channel: str) -> Barrier | None:
+        """Past the cache, for the rare click that puts stored rows in a channel."""
+        self._directory.channels.doubt(channel, lambda _: False, older_than=0)
+        return await self.barrier(channel)
+
     async def is_member(self, user: str, channel: str, background: bool = False) -> bool:
         self._directory.members.doubt(channel, lambda members: user in members)
         return user in (await self._directory.members.get(channel, background) or ())

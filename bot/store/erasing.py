@@ -10,6 +10,9 @@ from bot.core.answer import Outcome
 from bot.store import marks, sign_ins
 from bot.store.models import Errand, Feedback, Mark, Preference, Route, Schedule, Turn, Via
 
+# Who deleted the turns of a person who was forgotten.
+FORGET = "forget"
+
 _BATCH = 2000
 _DAY = 86400
 # Longer than Slack redelivers an event for.
@@ -40,7 +43,7 @@ def forget(session: Session, user: str, now: float) -> dict[str, int]:
             session.scalars(delete(Schedule).where(Schedule.user == user).returning(Schedule.id)).all()
         ),
     }
-    _delete(session, theirs, "forget", now)
+    _delete(session, theirs, FORGET, now)
     session.execute(delete(Feedback).where(Feedback.user == user))
     session.execute(delete(Errand).where(Errand.user == user))
     session.execute(delete(Preference).where(Preference.owner == user))

@@ -12,8 +12,10 @@ from bot.render.card import Card
 from bot.render.forms import reason_form
 from bot.render.message import Message, notice, render
 from bot.slack.api import Refusal
+from bot.slack.messages import Posted
+from bot.slack.places import message_of
 from bot.sources.registry import SOURCE_NAMES
-from bot.store import turns, usage
+from bot.store import erasing, turns, uploads, usage
 from bot.store.answers import answer_of
 from bot.store.models import Errand, Feedback, Route, Turn, Via
 from bot.work import hearing, reruns
@@ -21,6 +23,7 @@ from bot.work.cards import WAITING, is_shareable, question_of, writer_for
 from bot.work.context import Denied, Work
 from bot.work.delivery import deliver
 from bot.work.errands import (
+    check_person,
     clicked_turn,
     memo_of,
     private_url,
@@ -101,7 +104,7 @@ async def share(work: Work, click: Errand) -> None:
         raise Denied("Only the person who asked can share a private answer.")
     require_rows(work, turn)
     audience = work.slack.audience
-    if barrier := await audience.barrier(turn.channel):
+    if barrier := await audience.barrier_now(turn.channel):
         raise Denied(f"I can't share this, because {barrier}.")
     if click.channel != turn.channel and not await audience.is_member(click.user, turn.channel):
         raise Denied("I can't share this, because you're no longer in that channel.")
@@ -114,12 +117,22 @@ async def share(work: Work, click: Errand) -> None:
 
 
 async def delete(work: Work, click: Errand) -> None:
-    turn = await clicked_turn(work, click)
+    turn = await _forgotten_turn(work, click) or await clicked_turn(work, click)
     if turn.user != click.user and not await work.slack.audience.is_admin(click.user):
         raise Denied("Only the person who asked, or an admin, can delete an answer.")
     await work.database.write(hearing.delete, work, turn.id, click.user)
     if url := _reply_url(click, turn):
         await work.slack.messages.withdraw(url)
+
+
+async def _forgotten_turn(work: Work, click: Errand) -> Turn | None:
+    """`factbot forget` leaves messages and files in Slack, so their Delete has to go on working."""
+    turn = await work.database.read(turns.get, click.turn_id or 0)
+    clicked = Posted(click.channel or "", click.message_ts or "")
+    if turn is None or turn.deleted_by != erasing.FORGET or message_of(turn) != clicked:
+        return None
+    await check_person(work, click.user, turn.channel)
+    return turn
 
 
 async def withdraw(work: Work, errand: Errand) -> None:
@@ -133,6 +146,7 @@ async def withdraw(work: Work, errand: Errand) -> None:
             await deliver(work, writer)
         elif not turn.replaced:
             await writer.remove()
+    await work.database.write(uploads.adopt_comparisons, turn_id)
     await work.slack.files.remove_all(turn_id)
     for later in await work.database.read(turns.compared_with, [turn_id]):
         async with work.running.lease(later.id) as turn:

@@ -36,7 +36,6 @@ async def describe(work: Work, turn: Turn, answer: Answer) -> Card:
     answered = answer.outcome is Outcome.ANSWERED
     beside_its_question = turn.via == Via.MESSAGE and turn.route != Route.DM
     options = (f"{name}: {value}" for name, value in turn.options.items())
-    files = await work.database.read(uploads.of, turn.id) if turn.delivered_at else []
     return Card(
         id=turn.id,
         answer=answer,
@@ -48,7 +47,7 @@ async def describe(work: Work, turn: Turn, answer: Answer) -> Card:
         notes=tuple((turn.notes or "").splitlines()),
         seconds=turn.source_seconds,
         changes=await _changes(work, turn, answer) if answered else None,
-        pictures=tuple((file.position, file.file_id) for file in files if file.position is not None),
+        pictures=await work.database.read(uploads.pictures, turn.id) if turn.delivered_at else (),
         can_share=answered and await _can_share(work, turn),
         can_pause=turn.via == Via.SCHEDULE,
     )

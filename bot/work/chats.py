@@ -18,6 +18,19 @@ def can_see(turn: Turn, past: Turn) -> bool:
     return past.route == Route.PLACE and shown and (past.channel == turn.channel or turn.route != Route.PLACE)
 
 
+def known_to(turn: Turn, thread: list[Turn]) -> list[Turn]:
+    """The thread up to the asker's last visit: a click in Home or a DM may come after they have left."""
+    colleagues = {past.id for past in thread if past.user != turn.user}
+
+    def seen_up_to(own: Turn) -> int:
+        if own.route != Route.DM or own.origin_id is None:
+            return own.id
+        return own.origin_id if own.origin_id in colleagues else 0
+
+    last_seen = max(seen_up_to(own) for own in (*thread, turn) if own.user == turn.user)
+    return [past for past in thread if past.id not in colleagues or past.id <= last_seen]
+
+
 def leading_turn(turn: Turn, earlier: list[Turn], source: str | None = None) -> Turn | None:
     """The last turn that settled what the thread is about, of those that the asker could see."""
     for past in reversed(earlier):
@@ -63,7 +76,7 @@ def previous_run(turn: Turn, earlier: list[Turn]) -> Turn | None:
 
 
 def _last_in_chat(turn: Turn, earlier: list[Turn]) -> Turn | None:
-    """None when a new chat is due: what a chat heard and nobody saw must not steer the next answer."""
+    """None when a new chat is due: what it heard and these readers never saw must not steer the answer."""
     if turn.first_id:
         return None
     asked = [past for past in earlier if past.started_at and _same_subject(turn, past)]
@@ -73,7 +86,7 @@ def _last_in_chat(turn: Turn, earlier: list[Turn]) -> Turn | None:
         heard_deleted = any(
             other.deleted_at and other.deleted_at >= (past.started_at or 0) for other in asked
         )
-        if past.outcome in _CUT_SHORT or heard_deleted:
+        if past.outcome in _CUT_SHORT or heard_deleted or not can_see(turn, past):
             return None
         if past.session_id:
             return past

@@ -18,6 +18,7 @@ from bot.store.models import Errand, Route, Turn, Via
 from bot.work.cards import describe, question_of, writer_for
 from bot.work.context import Denied, Work
 from bot.work.errands import clicked_turn, reply, require_rows
+from bot.work.planning import kept_to_asker
 
 # The loop's own threads are the queue's, which must not wait behind a chart.
 _DRAWING = ThreadPoolExecutor(1, "drawing")
@@ -35,19 +36,24 @@ async def download(work: Work, click: Errand) -> None:
         raise Denied("That answer has no rows to download.")
 
     posted, because = message_of(turn), ""
-    if turn.route == Route.PLACE and (barrier := await work.slack.audience.barrier(turn.channel)):
+    compares = click.kind == Action.WHOLE and card.changes is not None
+    if closed := await _closed_since(work, turn):
+        if click.user != turn.user:
+            raise Denied(f"I can give that file only to the person who asked, because {closed}.")
+        because = f", because {closed}"
+    elif turn.route == Route.PLACE and (barrier := await work.slack.audience.barrier_now(turn.channel)):
         because = f", because {barrier}"
     elif posted:
         thread_ts = turn.message_thread_ts or (posted.ts if turn.route == Route.PLACE else None)
         with contextlib.suppress(Refusal):
-            await _upload(work, turn, files, posted.channel, thread_ts)
+            await _upload(work, turn, files, compares, posted.channel, thread_ts)
             return
         because = ", because Slack wouldn't take it here"
     channel = await work.slack.directory.dms.get(click.user)
     if channel is None:
         raise Denied("Slack wouldn't let me open a DM with you, so I can't send you the file.")
     try:
-        await _upload(work, turn, files, channel)
+        await _upload(work, turn, files, compares, channel)
     except Refusal as refusal:
         raise Denied(
             f"Slack wouldn't take the file ({refusal.error}). Ask an admin whether apps may upload files."
@@ -57,10 +63,19 @@ async def download(work: Work, click: Errand) -> None:
 
 
 async def _upload(
-    work: Work, turn: Turn, files: list[File], channel: str, thread_ts: str | None = None
+    work: Work, turn: Turn, files: list[File], compares: bool, channel: str, thread_ts: str | None = None
 ) -> None:
     for file in files:
-        await work.slack.files.upload(turn.id, file, channel=channel, thread_ts=thread_ts)
+        file_id = await work.slack.files.upload(turn.id, file, channel=channel, thread_ts=thread_ts)
+        if compares:
+            await work.database.write(uploads.add, file_id, turn.id, uploads.COMPARISON)
+
+
+async def _closed_since(work: Work, turn: Turn) -> str | None:
+    """Why the channel may have no more of an answer that it shows. Share needs no admin's leave."""
+    if turn.route != Route.PLACE or turn.via == Via.SHARE:
+        return None
+    return await kept_to_asker(work, turn, turn.channel)
 
 
 async def draw(work: Work, errand: Errand) -> None:
@@ -82,6 +97,10 @@ async def draw(work: Work, errand: Errand) -> None:
         await _reply_with(work, turn, file_ids)
         return
     await asyncio.sleep(1)
+    if turn.route == Route.PLACE and (
+        await _closed_since(work, turn) or await work.slack.audience.barrier(turn.channel)
+    ):
+        return
     async with work.running.lease(turn.id) as turn:
         if turn.deleted_at is None:
             await writer_for(work, turn).redraw(answer)

@@ -27,7 +27,7 @@ def ask_beside(
     """A new message in the old one's conversation. From Home it goes to the person's DM."""
     turn = intake.new_turn(work, key, where.user, via, origin.channel, **_copied(origin, *_SUBJECT) | fields)
     turn.thread_ts, turn.route, turn.response_url = origin.thread_ts, origin.route, where.response_url
-    thread = origin.thread
+    thread, turn.origin_id = origin.thread, origin.id
     if origin.route == Route.PLACE and origin.shown_in:
         thread, turn.thread_ts = origin.shown_in, origin.message_thread_ts or origin.message_ts
     if where.channel is None and origin.route != Route.DIRECT:

@@ -7,7 +7,6 @@ from sqlalchemy.orm import Session
 
 from bot.core.answer import Outcome
 from bot.core.columns import measure_columns
-from bot.core.question import Target
 from bot.core.timetable import local_time
 from bot.render import limits
 from bot.render import schedule_form as form
@@ -15,7 +14,7 @@ from bot.render.blocks import Block
 from bot.render.card import Action
 from bot.render.limits import shorten
 from bot.render.text import count
-from bot.store import preferences, schedules, turns
+from bot.store import schedules, turns
 from bot.store.answers import answer_of
 from bot.store.database import lock
 from bot.store.models import Errand, Schedule, Turn
@@ -29,6 +28,10 @@ from bot.work.planning import kept_to_asker
 _MOST_COLUMNS = 20
 _MEMO_QUESTION = 300
 _DELETED = "That schedule has been deleted."
+_CARRIES_CONTEXT = (
+    "The earlier questions of this conversation go to the channel too. "
+    "Each post quotes the last two, and a follow-up there can draw on them all."
+)
 
 
 async def open_form(work: Work, click: Errand) -> Block:
@@ -56,7 +59,9 @@ async def redraw_form(
     warning = ""
     if entered.get("to") == "channel" and entered.get("channel"):
         try:
-            await _check_channel(work, await _subject(work, click), entered["channel"])
+            schedule = await _subject(work, click)
+            await _check_channel(work, schedule, entered["channel"])
+            warning = _CARRIES_CONTEXT if schedule.context else ""
         except Denied as denial:
             warning = str(denial)
     return form.schedule_form(entered, memo, work.clock(), warning)
@@ -150,7 +155,7 @@ async def _owned(work: Work, click: Errand) -> Schedule:
 
 
 def _draft(session: Session, turn: Turn, user: str) -> Schedule:
-    told = chats.told_turns(turn, turns.in_thread(session, turn.thread))
+    told = chats.told_turns(turn, chats.known_to(turn, turns.in_thread(session, turn.thread)))
     # Questions and SQL carry the meaning; explanations would carry old figures to new readers.
     context = [*chats.context_of(turn, told), *([past.question or "", past.sql or ""] for past in told)]
     measures = (table.columns[at] for table in answer_of(turn).tables for at in measure_columns(table))
@@ -199,8 +204,5 @@ async def _check_channel(work: Work, schedule: Schedule, channel: str) -> None:
     because: str | None = await audience.barrier(channel)
     if not because and not await audience.is_member(schedule.user, channel):
         because = "you're not in that channel"
-    if not because and (source := work.sources.get(schedule.source)):
-        target = Target(schedule.target_id, "") if schedule.target_id else None
-        because = kept_to_asker(source, target, await work.database.read(preferences.get, channel))
-    if because:
+    if because := because or await kept_to_asker(work, schedule, channel):
         raise Denied(f"I can't schedule it there, because {because}.")
