@@ -6,7 +6,6 @@ import traceback
 import warnings
 
 import structlog
-from sqlalchemy.exc import OperationalError
 from structlog.typing import EventDict, WrappedLogger
 
 
@@ -20,9 +19,10 @@ def _without_exception_text(_: WrappedLogger, __: str, event: EventDict) -> Even
         line = str(event["event"]).partition("\n")[0]
         quoted = str(error).partition("\n")[0]
         event["event"] = line.partition(quoted)[0] if quoted else line
-    if isinstance(error, OperationalError):
+    # Known by name, since importing SQLAlchemy would slow `factbot ask`.
+    if type(error).__name__ == "OperationalError" and (outage := getattr(error, "orig", None)):
         # An outage is no bug, wherever it was met.
-        event["cause"] = f"the database is away or full ({type(error.orig).__name__})"
+        event["cause"] = f"the database is away or full ({type(outage).__name__})"
     elif error:
         event["error"] = type(error).__name__
         frames = traceback.extract_tb(error.__traceback__)[-8:]
