@@ -3,6 +3,7 @@
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
+from sqlalchemy import Connection
 from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import Session
 
@@ -11,18 +12,21 @@ from bot.settings import SetupError
 from bot.store.database import Database, lock
 
 
+def alembic_config(connection: Connection) -> Config:
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    return config
+
+
 def migrate(database: Database) -> None:
     """Raises `SetupError` when the database can't be opened."""
-    config = Config()
-    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     try:
         with Session(database.engine) as session, session.begin():
             if database.file:
                 # Without it SQLite commits each table alone, and a crash would leave half a schema.
                 session.connection().exec_driver_sql("BEGIN IMMEDIATE")
             lock(session, "migrate")
-            config.attributes["connection"] = session.connection()
-            command.upgrade(config, "head")
+            command.upgrade(alembic_config(session.connection()), "head")
     except CommandError as error:
         raise SetupError(
             f"The database was written by a newer factbot; upgrade this one. ({error})"
