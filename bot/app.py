@@ -52,14 +52,14 @@ async def _serve(settings: Settings, database: Database, clock: Callable[[], flo
         settings.check_default_source(sources)
         client = web_client(settings.slack_bot_token.get_secret_value(), settings.slack_api_url, session)
         workspace = await connecting.connect(client, app_token)
-        slack = Slack(Api(client, session, Budget(patient)), workspace, settings, patient)
+        slack = Slack(Api(client, session, Budget(patient.fleeting())), workspace, settings, patient)
         work = Work(
             settings,
             clock,
             patient,
             database,
             Queue(database, replica),
-            Running(patient, replica),
+            Running(patient.fleeting(), replica),
             slack,
             sources,
         )

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import deque
 from collections.abc import Mapping
 from typing import Any
 from weakref import WeakValueDictionary
@@ -17,6 +18,9 @@ from bot.work import hearing, home
 from bot.work.context import Work
 
 _FROM_PEOPLE = (None, "thread_broadcast", "file_share", "me_message")
+# Its reminders quote a mention, and Slack does not mark it as a bot.
+_SLACKBOT = "USLACKBOT"
+_TWINS_REMEMBERED = 256
 
 Payload = Mapping[str, Any]
 
@@ -24,12 +28,14 @@ Payload = Mapping[str, Any]
 def register(app: AsyncApp, work: Work) -> None:
     # Messages are stored in the order that they came, though each has its own task.
     lines: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+    # A mention comes as two events. The database would drop the second too, but at the cost of a write.
+    stored: deque[tuple[str, str]] = deque(maxlen=_TWINS_REMEMBERED)
 
     async def on_message(body: Payload, event: Payload) -> None:
         async with lines.setdefault(event["channel"], asyncio.Lock()):
             if body.get("is_ext_shared_channel"):
                 await work.inbox.write(_mark_shared, event["channel"])
-            await _dispatch(work, event)
+            await _dispatch(work, event, stored)
 
     async def on_home_opened(event: Payload) -> None:
         if event.get("tab") == "home":
@@ -40,7 +46,7 @@ def register(app: AsyncApp, work: Work) -> None:
     app.event("app_home_opened")(on_home_opened)
 
 
-async def _dispatch(work: Work, event: Payload) -> None:
+async def _dispatch(work: Work, event: Payload, stored: deque[tuple[str, str]]) -> None:
     channel, subtype = event["channel"], event.get("subtype")
     message, before = event.get("message") or {}, event.get("previous_message") or {}
     if subtype == "message_deleted" or message.get("subtype") == "tombstone":
@@ -55,9 +61,12 @@ async def _dispatch(work: Work, event: Payload) -> None:
         if (said := _said(work, channel, message)) and message.get("text") != before.get("text"):
             await work.inbox.write(hearing.hear_edit, work, said, event["event_ts"])
     elif (said := _said(work, channel, event)) and (said.mentions_bot or said.in_dm or said.thread_ts):
+        if (channel, said.ts) in stored:
+            return
         if said.mentions_bot or said.in_dm:
             work.slack.directory.warm(said.user, None if said.in_dm else channel)
-        await work.inbox.write(hearing.hear, work, said)
+        if await work.inbox.write(hearing.hear, work, said):
+            stored.append((channel, said.ts))
 
 
 def _said(work: Work, channel: str, message: Payload) -> hearing.Said | None:
@@ -66,7 +75,7 @@ def _said(work: Work, channel: str, message: Payload) -> hearing.Said | None:
     if (
         message.get("subtype") not in _FROM_PEOPLE
         or message.get("bot_id")
-        or message.get("user") in (None, bot_user)
+        or message.get("user") in (None, bot_user, _SLACKBOT)
     ):
         return None
     attached, unread = markup.attached_text(message)

@@ -22,6 +22,7 @@ T = TypeVar("T")
 
 log = structlog.get_logger()
 
+NO_REPLY = "no_reply"
 TOKEN_ERRORS = frozenset({"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"})
 TOO_BIG = frozenset({"msg_too_long", "msg_blocks_too_long", "msg_blocks_too_many"})
 BAD_BLOCKS = frozenset({"invalid_blocks", "invalid_blocks_format"})
@@ -127,7 +128,7 @@ class Api:
             except Unavailable:
                 failures += 1
                 if failures == _FEW_TRIES:
-                    raise Refusal("no_reply") from None
+                    raise Refusal(NO_REPLY) from None
                 await asyncio.sleep(_FIRST_PAUSE * failures)
                 # An outage is waited out on another call, so that it uses up no tries.
                 await self.call("auth.test")
@@ -139,6 +140,7 @@ class Api:
 
     async def send(self, claim: Claim, method: str, **arguments: Any) -> dict[str, Any]:
         """One call, whose `claim` has been taken."""
+        await self.budget.keep_pace(claim)
         try:
             response = await getattr(self._client, method.replace(".", "_"))(**arguments)
         except SlackApiError as error:

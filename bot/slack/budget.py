@@ -1,8 +1,10 @@
 """Waiting for room under Slack's limits."""
 
 import asyncio
-from collections import Counter
-from collections.abc import Hashable
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable
+from functools import cache
 from weakref import WeakValueDictionary
 
 from bot.slack.rate_limits import Claim
@@ -21,16 +23,23 @@ class Budget:
         self._database = database
         self._lines: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
         self._waiting_on: Counter[str] = Counter()
+        self._sent: defaultdict[str, list[float]] = defaultdict(list)
 
-    async def take(self, claim: Claim) -> None:
+    async def take(self, claim: Claim, on_wait: Callable[[], object] | None = None) -> None:
+        """`on_wait` is called once, if there is no room at once."""
         # An ending with a reservation must not stand behind one that has none.
         if claim.turn_id is not None and not claim.reserves and (await self._attempt(claim))[0] == 0:
             return
-        async with self._lines.setdefault(claim.limits, asyncio.Lock()):
+        line = self._lines.setdefault(claim.limits, asyncio.Lock())
+        tell = cache(on_wait or (lambda: None))
+        if line.locked():
+            tell()
+        async with line:
             while True:
                 wait, key = await self._attempt(claim)
                 if wait == 0:
                     return
+                tell()
                 self._waiting_on[key] += not claim.yields
                 try:
                     await asyncio.sleep(min(wait, _LONGEST_SLEEP))
@@ -40,6 +49,14 @@ class Budget:
     async def try_take(self, claim: Claim) -> bool:
         line = self._lines.get(claim.limits)
         return not (line and line.locked()) and (await self._attempt(claim))[0] == 0
+
+    async def keep_pace(self, claim: Claim) -> None:
+        """Awaited just before the call: in a busy process, calls taken well apart can set off together."""
+        limits = [limit for limit in claim.limits if limit.spends]
+        while wait := max(limit.wait(self._sent[limit.key], time.time(), 0) for limit in limits):  # noqa: ASYNC110
+            await asyncio.sleep(wait)
+        for limit in limits:
+            self._sent[limit.key] = limit.logged(self._sent[limit.key], time.time())
 
     async def block(self, claim: Claim, seconds: float) -> None:
         await self._database.write(rates.block, claim.limits[0].key, seconds)

@@ -6,7 +6,7 @@ import sqlite3
 import zlib
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import AbstractAsyncContextManager, closing, nullcontext, suppress
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
@@ -42,14 +42,27 @@ class Database:
         self.file = Path(address.database or "") if address.get_backend_name() == "sqlite" else None
         self.engine = _sqlite_engine(url, self.file) if self.file else _postgres_engine(url)
         # SQLite has one writer at a time; a queue of our own is fairer and quicker than its busy loop.
-        self._writers = ThreadPoolExecutor(1 if self.file else _POSTGRES_THREADS, "database-write")
+        self._writer_count = 1 if self.file else _POSTGRES_THREADS
+        self._writers = ThreadPoolExecutor(self._writer_count, "database-write")
         self._readers = ThreadPoolExecutor(2, "database-read")
         self._patient = False
+        self._synchronous = "FULL"
+        self._turnstile: AbstractAsyncContextManager[None] = nullcontext()
 
     def patient(self) -> Self:
-        """The same database for work already accepted, which waits out an outage rather than fail."""
+        """The same database for work already accepted, which waits out an outage rather than fail.
+
+        Its writes queue outside, so that one that an ack is waiting for never stands behind many.
+        """
         twin = copy.copy(self)
         twin._patient = True
+        twin._turnstile = asyncio.Semaphore(self._writer_count + 1)
+        return twin
+
+    def fleeting(self) -> Self:
+        """The same database for what a power cut makes void, so SQLite need not wait for the disk."""
+        twin = copy.copy(self)
+        twin._synchronous = "NORMAL"
         return twin
 
     async def read(self, query: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
@@ -65,10 +78,12 @@ class Database:
         def run() -> T:
             with Session(self.engine, expire_on_commit=False) as session, session.begin():
                 if self.file:
+                    session.connection().exec_driver_sql(f"PRAGMA synchronous={self._synchronous}")
                     session.connection().exec_driver_sql("BEGIN IMMEDIATE")
                 return change(session, *args, **kwargs)
 
-        return await self._run(self._writers, run)
+        async with self._turnstile:
+            return await self._run(self._writers, run)
 
     async def scrub(self) -> None:
         """Empty SQLite's write-ahead log, which still holds what has been erased. The purge tries again."""

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from sqlalchemy import exists, select
+from sqlalchemy import bindparam, exists, select
 from sqlalchemy.orm import Session
 
 from bot.store.models import Mark
@@ -16,10 +16,19 @@ class Kind(StrEnum):
     SHARED = "shared"  # an event said that a channel is shared with another organisation
 
 
+_ANY_BETWEEN = select(
+    exists().where(
+        Mark.kind == bindparam("kind"),
+        Mark.place == bindparam("place"),
+        Mark.at > bindparam("after"),
+        Mark.at <= bindparam("until"),
+    )
+)
+
+
 def add(session: Session, kind: Kind, place: str, at: float) -> None:
     session.merge(Mark(kind=kind, place=place, at=at))
 
 
 def any_between(session: Session, kind: Kind, place: str, after: float = 0, until: float = 1e18) -> bool:
-    marked = exists().where(Mark.kind == kind, Mark.place == place, Mark.at > after, Mark.at <= until)
-    return bool(session.scalar(select(marked)))
+    return bool(session.scalar(_ANY_BETWEEN, {"kind": kind, "place": place, "after": after, "until": until}))

@@ -3,12 +3,16 @@
 import time
 from collections.abc import Sequence
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import bindparam, delete, func, select
 from sqlalchemy.orm import Session
 
 from bot.core.pacing import Limit
 from bot.store.database import lock
 from bot.store.models import RateLog, Reservation
+
+_LOGS = select(RateLog).where(RateLog.key.in_(bindparam("keys", expanding=True)))
+_RESERVED = select(func.count()).where(Reservation.turn_id != bindparam("but"))
+_RELEASE = delete(Reservation).where(Reservation.turn_id == bindparam("id"))
 
 
 def take(session: Session, limits: Sequence[Limit], turn_id: int | None, reserve: bool) -> tuple[float, str]:
@@ -44,7 +48,7 @@ def block(session: Session, key: str, seconds: float) -> None:
 
 
 def release(session: Session, turn_id: int) -> None:
-    session.connection().execute(delete(Reservation).where(Reservation.turn_id == turn_id))
+    session.connection().execute(_RELEASE, {"id": turn_id})
 
 
 def used_and_reserved(session: Session, limit: Limit) -> tuple[int, int]:
@@ -54,13 +58,13 @@ def used_and_reserved(session: Session, limit: Limit) -> tuple[int, int]:
 
 
 def _reserved(session: Session, but: int | None) -> int:
-    return session.scalar(select(func.count()).where(Reservation.turn_id != (but or 0))) or 0
+    return session.scalar(_RESERVED, {"but": but or 0}) or 0
 
 
 def _locked(session: Session, keys: Sequence[str]) -> dict[str, RateLog]:
     for key in sorted(keys):
         lock(session, key)
-    logs = {log.key: log for log in session.scalars(select(RateLog).where(RateLog.key.in_(keys)))}
+    logs = {log.key: log for log in session.scalars(_LOGS, {"keys": keys})}
     for key in set(keys) - logs.keys():
         logs[key] = RateLog(key=key, calls=[], blocked_until=0.0)
         session.add(logs[key])

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import ColumnElement, func, or_, select, update
+from sqlalchemy import ColumnElement, Text, bindparam, func, or_, select, update
 from sqlalchemy.orm import Session, defer
 
 from bot.core.answer import Answer, Outcome
@@ -14,6 +14,29 @@ from bot.store.models import Replica, Route, Turn, Via
 _THREAD_DEPTH = 100
 
 WITHOUT_ROWS = defer(Turn.answer, raiseload=True)
+
+# Every question runs these, and building a query costs more than running it.
+_KEY = bindparam("key", type_=Text)
+_IS_OPEN = Turn.delivered_at.is_(None)
+_BY_KEY = select(Turn).where(Turn.key == _KEY)
+_IN_THREAD = (
+    select(Turn)
+    .options(WITHOUT_ROWS)
+    .where(or_(Turn.thread == _KEY, Turn.shown_in == _KEY, Turn.key == _KEY))
+    .order_by(Turn.id.desc())
+    .limit(_THREAD_DEPTH)
+)
+_OPEN_IN_LANE = select(Turn).options(WITHOUT_ROWS).where(Turn.lane == _KEY, _IS_OPEN).order_by(Turn.id)
+_ITS_LANE = select(Turn.lane).where(Turn.id == bindparam("id")).scalar_subquery().correlate(None)
+_NEXT_BESIDE = select(func.min(Turn.id)).where(Turn.lane == _ITS_LANE, _IS_OPEN)
+_WRITER = select(Turn.writer).where(Turn.id == bindparam("id"))
+_COUNT_ASKED = select(func.count()).where(
+    Turn.user == bindparam("user"),
+    Turn.asked_at >= bindparam("since"),
+    Turn.via != Via.SHARE,
+    Turn.due_at.is_(None),
+    Turn.outcome.is_distinct_from(Outcome.REFUSED),
+)
 
 
 class LeaseLost(Exception):
@@ -29,29 +52,25 @@ def existing(session: Session, turn_id: int) -> Turn:
 
 
 def by_key(session: Session, key: str) -> Turn | None:
-    return session.scalar(select(Turn).where(Turn.key == key))
+    return session.scalar(_BY_KEY, {"key": key})
 
 
 def in_thread(session: Session, thread: str) -> list[Turn]:
     """The turns asked in a thread, shown in it or at its root, oldest first."""
-    belongs = or_(Turn.thread == thread, Turn.shown_in == thread, Turn.key == thread)
-    newest = select(Turn).options(WITHOUT_ROWS).where(belongs).order_by(Turn.id.desc()).limit(_THREAD_DEPTH)
-    return list(reversed(session.scalars(newest).all()))
+    return list(reversed(session.scalars(_IN_THREAD, {"key": thread}).all()))
 
 
 def open_in_lane(session: Session, lane: str) -> list[Turn]:
-    is_open = (Turn.lane == lane) & Turn.delivered_at.is_(None)
-    return list(session.scalars(select(Turn).options(WITHOUT_ROWS).where(is_open).order_by(Turn.id)))
+    return list(session.scalars(_OPEN_IN_LANE, {"key": lane}))
 
 
 def next_beside(session: Session, turn_id: int) -> int | None:
     """The oldest open turn in this turn's lane."""
-    lane = select(Turn.lane).where(Turn.id == turn_id).scalar_subquery().correlate(None)
-    return session.scalar(select(func.min(Turn.id)).where(Turn.lane == lane, Turn.delivered_at.is_(None)))
+    return session.scalar(_NEXT_BESIDE, {"id": turn_id})
 
 
 def count_open(session: Session) -> int:
-    return session.scalar(select(func.count(Turn.lane)).where(Turn.delivered_at.is_(None))) or 0
+    return session.scalar(select(func.count(Turn.lane)).where(_IS_OPEN)) or 0
 
 
 def asked_since(session: Session, user: str, since: float) -> list[Turn]:
@@ -67,14 +86,9 @@ def latest_inline(session: Session, user: str, channel: str, since: float) -> Tu
     return session.scalar(theirs.options(WITHOUT_ROWS).order_by(Turn.asked_at.desc()).limit(1))
 
 
-def count_paid_since(session: Session, user: str, since: float) -> int:
-    counted = select(func.count()).where(
-        Turn.user == user,
-        Turn.asked_at >= since,
-        Turn.via != Via.SHARE,
-        Turn.outcome.is_distinct_from(Outcome.REFUSED),
-    )
-    return session.scalar(counted) or 0
+def count_asked_since(session: Session, user: str, since: float) -> int:
+    """The paid questions that a person set off themselves, which a schedule's timed runs are not."""
+    return session.scalar(_COUNT_ASKED, {"user": user, "since": since}) or 0
 
 
 def following(session: Session, turn_id: int, via: Via) -> list[Turn]:
@@ -114,7 +128,7 @@ def leased_to(replica: str | None) -> ColumnElement[bool]:
 
 
 def check_lease(session: Session, turn_id: int, replica: str | None) -> None:
-    if session.scalar(select(Turn.writer).where(Turn.id == turn_id)) != replica:
+    if session.scalar(_WRITER, {"id": turn_id}) != replica:
         raise LeaseLost
 
 

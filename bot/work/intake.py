@@ -88,7 +88,7 @@ def _past_a_limit(session: Session, work: Work, turn: Turn, ahead: int) -> str |
     if ahead > (most := settings.factbot_max_waiting_per_thread):
         waiting = count(most, "question")
         return f"This conversation already has {waiting} waiting, which is the limit. Ask again in a moment."
-    lately = turns.count_paid_since(session, turn.user, turn.asked_at - 60)
+    lately = turns.count_asked_since(session, turn.user, turn.asked_at - 60)
     if lately >= (most := settings.factbot_max_questions_per_minute):
         return f"You've reached the limit of {count(most, 'question')} a minute. Ask again in a minute."
     return None
