@@ -15,7 +15,7 @@ from bot.store.database import Database
 _BEYOND_REACH = """
 The audit trail keeps a record with no text for each question: who, where, when and how it ended.
 This command can't reach:
-  - messages and files still in Slack; delete them there
+  - messages and files still in Slack; their Delete button still works
   - their chats at FactQL, which are under an end-user id that ends in :{user}
   - HitKeep's audit log
   - your backups and earlier exports

@@ -25,6 +25,9 @@ def question_ts(turn: Turn) -> str | None:
 def whereabouts_of(turn: Turn) -> Whereabouts:
     if turn.via == Via.SCHEDULE:
         return Whereabouts(turn.user)
+    if turn.via in (Via.AGAIN, Via.SUGGESTION, Via.SHORTCUT) and turn.response_url:
+        # Beside what was clicked, whose thread may have no replies yet.
+        return Whereabouts(turn.user, turn.channel, None, turn.response_url)
     # A retry may stand in for a question that never got a reply.
     has_replies = turn.thread_ts != question_ts(turn) and (turn.via != Via.RETRY or turn.message_ts)
     return Whereabouts(turn.user, turn.channel, turn.thread_ts if has_replies else None, turn.response_url)

@@ -9,7 +9,6 @@ _MINUTE = 61.0
 _JITTER = 0.15
 
 _PER_MINUTE = {
-    "apps.connections.open": 50,
     "assistant.threads.setStatus": 600,
     "auth.test": 100,
     "chat.delete": 50,

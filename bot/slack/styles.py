@@ -4,7 +4,7 @@ import asyncio
 import time
 
 from bot.render.card import Style
-from bot.slack.api import BAD_BLOCKS, TOO_BIG, Refusal
+from bot.slack.api import BAD_BLOCKS, NO_REPLY, TOO_BIG, Refusal
 
 _MEMORY_SECONDS = 600
 # Slack refuses a picture for its first 1 to 3 seconds.
@@ -37,13 +37,18 @@ class Descent:
     def style(self, way: str) -> Style:
         return max(self._style, self._styles.best(way))
 
+    def suspects_blocks(self, way: str) -> bool:
+        """Whether to blame a newer block when one message keeps failing and the rest of Slack works."""
+        return way != "reply" and self.style(way) < Style.CODE
+
     async def give_way(self, way: str, refusal: Refusal) -> bool:
         """True when the message is worth sending again."""
         if _FRESH_FILE in refusal.details:
             self._file_tries += 1
             await asyncio.sleep(_FILE_SECONDS)
             return self._file_tries < _FILE_TRIES
-        if refusal.error not in TOO_BIG | BAD_BLOCKS or self.style(way) is Style.TEXT:
+        suspect = refusal.error == NO_REPLY and self.suspects_blocks(way)
+        if not (suspect or refusal.error in TOO_BIG | BAD_BLOCKS) or self.style(way) is Style.TEXT:
             return False
         self._style = Style(self.style(way) + 1)
         self._blocks_refused = refusal.error in BAD_BLOCKS

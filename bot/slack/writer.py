@@ -86,8 +86,10 @@ class Writer(Placement):
 
     async def redraw(self, answer: Answer) -> None:
         self._answer = answer
-        with contextlib.suppress(Gone, Refusal):
-            await self._write(_Purpose.REDRAW)
+        await self._find_lost_post()
+        if self.turn.message_ts:
+            with contextlib.suppress(Gone, Refusal):
+                await self._write(_Purpose.REDRAW)
 
     async def _show_progress(self) -> None:
         edits, next_edit = 0, 0.0
@@ -106,8 +108,11 @@ class Writer(Placement):
     async def _write(self, purpose: _Purpose) -> None:
         done = False
         while not done:
+            keep_trying = (
+                self._slack.api.try_a_few_times if self._descent.suspects_blocks(self._way) else persist
+            )
             try:
-                done = await persist(lambda: self._attempt(purpose))
+                done = await keep_trying(lambda: self._attempt(purpose))
             except Refusal as refusal:
                 if not await self._descent.give_way(self._way, refusal):
                     await self._find_another_way(refusal, purpose)
@@ -128,8 +133,6 @@ class Writer(Placement):
             self._shown = self._posted
             if self._shown == await self._draw():
                 return True
-        if purpose is _Purpose.REDRAW and not self.turn.message_ts:
-            return True
         claim = self._claim(purpose)
         await self._take(claim)
         self._call = asyncio.create_task(self._send(claim))
@@ -151,11 +154,10 @@ class Writer(Placement):
         budget = self._slack.budget
         if self._background:
             await budget.take(rate_limits.background(claim))
-        if claim.reserves:
-            if await budget.try_take(claim):
-                return
-            self._slack.tasks.spawn(self.set_status("is working on it…"))
-        await budget.take(claim)
+        await budget.take(claim, self._show_status if claim.reserves else None)
+
+    def _show_status(self) -> None:
+        self._slack.tasks.spawn(self.set_status("is working on it…"))
 
     async def _send(self, claim: Claim) -> bool:
         if not await self.may_stay():

@@ -67,7 +67,8 @@ async def retry(work: Work, click: Errand) -> None:
         # The lease sees the ending's last edit out, and shows where its message is.
         async with work.running.lease(turn.id):
             again = await work.database.write(reruns.retry, work, turn.id, _reply_url(click, turn))
-        await acknowledge(work, again)
+            # At once, or the new turn's answer would have its lease first.
+            await acknowledge(work, again)
 
 
 async def ask_again(work: Work, click: Errand) -> None:

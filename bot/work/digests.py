@@ -2,7 +2,7 @@
 
 from sqlalchemy.orm import Session
 
-from bot.core.alerts import judge
+from bot.core.alerts import Watch, judge
 from bot.core.answer import Answer, Outcome
 from bot.core.comparing import compare
 from bot.core.events import Fault
@@ -96,7 +96,8 @@ def _judge_answer(session: Session, work: Work, schedule: Schedule, turn: Turn, 
         turn.headline = verdict.headline
     elif turn.due_at is None:
         # Whoever pressed Run now is waiting to see something, which must not pass for an alert.
-        turn.headline = f"Run on request ({rule.describe()})"
+        still_on = " The alert is still on." if verdict.state == Watch.FIRING else ""
+        turn.headline = f"Run on request.{still_on} {rule.describe()}."
     if verdict.tell_owner:
         tell_owner(session, work, schedule, verdict.tell_owner, once=str(turn.id))
 

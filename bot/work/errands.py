@@ -13,7 +13,7 @@ from bot.render.message import notice
 from bot.slack.audience import is_dm
 from bot.slack.messages import Whereabouts
 from bot.store import errands, turns
-from bot.store.models import Errand, Turn
+from bot.store.models import Errand, Route, Turn
 from bot.work.context import Denied, Work
 from bot.work.queue import Workflow
 
@@ -116,6 +116,9 @@ def _belongs_to(click: Errand, turn: Turn) -> bool:
     """A turn's message serves all who see it. Home, private replies and prompts serve only the asker."""
     if click.message_ts and turn.message_ts:
         return (click.channel, click.message_ts) == (turn.message_channel, turn.message_ts)
+    if click.message_ts and turn.posting_at and turn.route == Route.PLACE:
+        # Slack shows a post before we have stored its address.
+        return click.channel == turn.channel
     prompted_in_dm = is_dm(click.channel or "") and turn.outcome == Outcome.HELD
     return turn.user == click.user and (click.channel in (None, turn.channel) or prompted_in_dm)
 

@@ -123,8 +123,8 @@ def hear_deletion(
         by = turn.user
     else:
         earlier = turns.in_thread(session, thread)
-        # While a turn runs, its own writer may be what removed the message.
-        shown = (each for each in earlier if each.delivered_at and not each.replaced)
+        # While a turn runs or is redrawn, its own writer may be what removed the message.
+        shown = (each for each in earlier if each.delivered_at and not (each.writer or each.replaced))
         turn, by = next((each for each in shown if each.message_ts == ts), None), "slack"
         # The message itself may still be on its way, as a retry.
         if turn is None and (was_for_bot or earlier):

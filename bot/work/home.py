@@ -86,7 +86,7 @@ def _schedule(schedule: Schedule) -> home.ScheduleEntry:
     state = (
         f"Next run: {local_time(next_run, timetable.zone)}"
         if next_run
-        else f"Paused. {schedule.paused_because}"
+        else f"No next run. {schedule.paused_because}"
     )
     detail = f"{timetable.describe()} · {schedules.rule_of(schedule).describe()}\n{state}"
     title = title_of(schedule.question, schedule.context)

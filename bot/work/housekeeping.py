@@ -23,7 +23,6 @@ _PURGE_BATCHES_A_TICK = 20
 async def take_over(work: Work, silent_since: float) -> None:
     dead = await work.database.read(replicas.silent_since, silent_since, work.running.replica)
     if dead:
-        log.info("taking over unfinished work", replicas=len(dead))
         await work.queue.take_over(dead)
         await work.database.write(replicas.remove, dead)
 

@@ -122,7 +122,8 @@ class Queue:
             stop.set()
 
     async def take_over(self, replicas: list[str]) -> None:
-        await DBOS.recover_workflows_async(replicas)
+        if unfinished := await DBOS.recover_workflows_async(replicas):
+            log.info("taking over unfinished work", workflows=len(unfinished))
         DBOS.wake_queue(_LIVE)
 
     @property

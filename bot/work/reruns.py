@@ -30,6 +30,9 @@ def ask_beside(
     thread, turn.origin_id = origin.thread, origin.id
     if origin.route == Route.PLACE and origin.shown_in:
         thread, turn.thread_ts = origin.shown_in, origin.message_thread_ts or origin.message_ts
+    if where.thread_ts and origin.route != Route.PRIVATE:
+        # A private note belongs in the thread that was clicked in.
+        turn.response_url = None
     if where.channel is None and origin.route != Route.DIRECT:
         turn.route = Route.DM
     intake.put_in_thread(turn, thread, turns.in_thread(session, thread))

@@ -3,6 +3,7 @@
 import sqlite3
 from contextlib import closing
 
+from bot.sandbox.slack.model import User
 from tests.support.asking import private, queries
 
 
@@ -150,6 +151,9 @@ async def test_deleting_a_question_stops_its_work_and_leaves_nothing(world):
 async def test_other_bots_and_slacks_own_messages_are_left_alone(world):
     question, answer = await world.answered("revenue")
     await world.mention("orders", bot_id="B0OTHER001")
+    world.slack.users["USLACKBOT"] = User("USLACKBOT", "Slackbot")
+    world.slack.channels[world.data].members.add("USLACKBOT")
+    await world.mention("orders, as a reminder", user="USLACKBOT")
     await world.mention("set the topic", subtype="channel_topic")
     await world.slack.say(world.ana, world.data, "by month", thread_ts=question.ts, bot_id="B0OTHER001")
     await world.settled()

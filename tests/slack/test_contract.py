@@ -88,6 +88,19 @@ async def test_an_answer_arrives_once_under_stricter_rules_for_blocks(world, out
     (answer,) = world.from_bot(question)
     assert ANSWERED in answer.plain
     assert "9007199254740995" in answer.plain
+    # Only bare text, which has no buttons, holds so long an explanation under so small a total.
+    assert ("Ask again" in answer.buttons) == ("code_language_refused" in outcome)
+
+
+async def test_blocks_on_which_slack_always_fails_do_not_hold_up_the_thread(world):
+    for method in ("chat.update", "chat.postMessage"):
+        world.slack.fail(
+            method, error="internal_error", times=None, when=lambda call: "data_table" in str(call)
+        )
+    script(world, *TABLE)
+    _, answer = await world.answered("Orders by region")
+    assert "9007199254740995" in answer.plain
+    assert "Ask again" in answer.buttons
 
 
 async def test_an_ending_that_cannot_replace_its_progress_is_posted_in_its_place(world):

@@ -1,5 +1,6 @@
 """An ending reaches its readers, in one message, whatever Slack does on the way."""
 
+from tests.support.clicking import block_types
 from tests.support.operating import (
     calls_to,
     held_question,
@@ -88,13 +89,15 @@ async def test_answers_outlast_an_outage_of_slack(world):
     unheard = await world.mention("orders by country")
     gate.release()
     await until_health(world.bot, {"socket"})
-    await world.until(lambda: sum(call.status == 503 for call in calls_to(world, "chat.update")) >= 5)
+    await world.until(lambda: any(call.status == 503 for call in calls_to(world, "chat.update")))
+    await world.until(lambda: sum(call.status == 503 for call in calls_to(world, "auth.test")) >= 10)
 
     world.slack.heal()
     for question in (stored, unheard):
         assert is_answer(await world.ending(question))
     await world.settled()
     assert is_answer(running)
+    assert "data_table" in block_types(running)
     assert (len(world.from_bot(stored)), len(world.from_bot(world.data)), len(paid(world))) == (1, 2, 3)
     assert world.from_bot(world.slack.dm(world.ben)) == []
 

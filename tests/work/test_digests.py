@@ -89,7 +89,11 @@ async def test_an_alert_fires_once_recovers_once_and_never_takes_silence_for_goo
 
     script_rows(world, QUIET)
     posted, _ = await news(world, click_home(world, world.ana, "Run now"))
-    assert posted.startswith("Run on request")
+    assert posted.startswith("Run on request. Posts when")
+    await run(world, HIGH)
+    script_rows(world, HIGH)
+    posted, _ = await news(world, click_home(world, world.ana, "Run now"))
+    assert posted.startswith("Run on request. The alert is still on.")
 
 
 async def test_three_failures_in_a_row_or_a_spent_budget_pause_it(world):

@@ -200,7 +200,6 @@ async def test_a_digests_readers_cannot_go_on_with_a_workspace_of_a_channel_they
     await schedule(stage, stage.ana, answer, channel=stage.data)
     digest = await next_message(stage, stage.data, "Scheduled by", pass_time(stage))
 
-    await stage.reply(digest, "Interesting", user=ben)
     await refused(stage, ben, digest, "Ask again", "no longer in")
     await next_message(
         stage, stage.data, "no longer in", stage.mention("by person", user=ben, thread=digest), ben

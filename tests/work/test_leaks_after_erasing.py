@@ -31,6 +31,23 @@ async def test_delete_takes_the_later_files_that_quote_its_figures_and_sql_and_n
         assert on_disk(world, words) == []
 
 
+async def test_an_answer_redrawn_after_its_channel_was_shared_moves_to_the_dm(world):
+    sales(world, 135791)
+    question, first = await world.answered("Revenue by region")
+    sales(world, 2222)
+    await world.slack.click(world.ben, first, "Ask again")
+    await with_button(world, question, "Ask again", number=2)
+    world.slack.channels[world.data].ext_shared = True
+    await world.slack.say(world.ana, world.data, "Welcome, partners")
+    await world.slack.delivered()
+
+    await world.slack.click(world.ana, first, "Delete")
+    moved = await world.shown(world.slack.dm(world.ben), "2222")
+    await world.settled()
+    assert (moved.deleted, "135791" in moved.plain) == (False, False)
+    assert world.from_bot(question) == []
+
+
 async def test_a_deleted_answer_is_gone_from_home_open_forms_and_its_schedules_comparison(stage):
     await stage.start(clock=True)
     sales(stage, 135791)

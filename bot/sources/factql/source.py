@@ -31,7 +31,7 @@ class FactQL:
     name = "factql"
     title = "FactQL"
     target_noun = "workspace"
-    examples: tuple[str, ...] = ("Top 5 customers by spend", "Revenue by month this year", "Orders last week")
+    examples: tuple[str, ...] = ("Top 5 customers by spend", "Revenue by month", "Orders last week")
     accounts = None
 
     def __init__(self, settings: Settings, http: httpx.AsyncClient, key: str) -> None:
