@@ -156,7 +156,11 @@ async def test_an_answer_with_no_room_for_a_placeholder_needs_no_thread_status(w
     slack = world.slack
     slack.unconfirmed.thread_status_works = False
     slack.fail("chat.postMessage", retry_after=2)
+    gates = [world.factql.pause_after("sql") for _ in range(4)]
     questions = [await world.mention(f"revenue [{n}]") for n in range(4)]
+    await world.until(lambda: slack_calls(world, "assistant.threads.setStatus"))
+    for gate in gates:
+        gate.release()
     await world.settled()
     assert "method_deprecated" in {call.error for call in slack_calls(world, "assistant.threads.setStatus")}
     assert [[ANSWERED in m.plain for m in world.from_bot(each)] for each in questions] == [[True]] * 4

@@ -9,13 +9,6 @@ import pytest
 from tests.support.commands import factbot, settings_of
 
 ROOT = Path(__file__).parents[2]
-IMPORTS = """\
-from bot.core.events import Answered, Rows, Status
-from bot.core.table import Table
-from bot.core.values import Number
-from bot.sources.source import Finding
-"""
-WIRING = '    "ledger": lambda settings, http, database: Ledger(),\n'
 
 
 @pytest.fixture
@@ -25,11 +18,11 @@ def with_ledger(stage):
         shutil.copytree(ROOT / folder, stage.directory / folder)
     shutil.copy(ROOT / "manifest.yml", stage.directory)
     page = (ROOT / "docs/architecture.md").read_text("utf-8").partition("## Adding a source")[2]
-    example = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]
+    example, wiring = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     sources = stage.directory / "bot/sources"
-    (sources / "ledger.py").write_text(IMPORTS + example, "utf-8")
+    (sources / "ledger.py").write_text(example, "utf-8")
     registry = (sources / "registry.py").read_text("utf-8")
-    wired = registry.replace("}\nSOURCE_NAMES", WIRING + "}\nSOURCE_NAMES").replace(
+    wired = registry.replace("}\nSOURCE_NAMES", wiring + "}\nSOURCE_NAMES").replace(
         "from bot.sources.source ", "from bot.sources.ledger import Ledger\nfrom bot.sources.source "
     )
     (sources / "registry.py").write_text(wired, "utf-8")
