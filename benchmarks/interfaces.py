@@ -17,7 +17,7 @@ from bot.sandbox.streaming import Until
 
 _SOURCE_SECONDS = 1.0
 _PAUSE_SECONDS = 0.5
-_ASKING = ("mention", "follow-up", "DM", "private command", "public command")
+_ASKING = ("first mention after a start", "mention", "follow-up", "DM", "private command", "public command")
 
 
 @dataclass(frozen=True)
@@ -78,6 +78,8 @@ async def _tour(stage: Stage, size: _Size) -> AsyncIterator[tuple[str, float]]:
     await stage.start()
     yield "start-up", time.monotonic() - start
 
+    first = stage.mention(words, user=stage.people[1], channel=next(channels))
+    yield "first mention after a start", (await answer_to(first))[0]
     seconds, answer = await answer_to(stage.mention(words, user=person, channel=next(channels)))
     yield "mention", seconds
     follow_up = slack.say(person, answer.channel, "and by month?", thread_ts=answer.thread_ts)

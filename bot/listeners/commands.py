@@ -39,7 +39,7 @@ def register(app: AsyncApp, work: Work) -> None:
             return
 
         asked = split_prefixes(text, SOURCE_NAMES)
-        work.slack.directory.warm(user, channel if asked.public else None)
+        await work.slack.directory.warm(user, channel if asked.public else None)
         fields = {"typed": asked.text, "source": asked.source, "response_url": response_url}
         route = Route.PLACE if asked.public else Route.PRIVATE
         turn = await work.inbox.write(

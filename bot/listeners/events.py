@@ -64,7 +64,7 @@ async def _dispatch(work: Work, event: Payload, stored: deque[tuple[str, str]]) 
         if (channel, said.ts) in stored:
             return
         if said.mentions_bot or said.in_dm:
-            work.slack.directory.warm(said.user, None if said.in_dm else channel)
+            await work.slack.directory.warm(said.user, None if said.in_dm else channel)
         if await work.inbox.write(hearing.hear, work, said):
             stored.append((channel, said.ts))
 

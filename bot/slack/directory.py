@@ -107,12 +107,14 @@ class Directory:
         self.members = _Cache(api, "conversations.members", self._members)
         self.dms = _Cache(api, "conversations.open", self._dm)
 
-    def warm(self, user: str, channel: str | None) -> None:
+    async def warm(self, user: str, channel: str | None) -> None:
         """Start the look-ups that a question will need while it is still being stored."""
         self.people.start(user)
         if channel:
             self.channels.doubt(channel, lambda found: found.has_bot, older_than=0)
             self.channels.start(channel)
+        # They take longer than the storing, so they get their budget first.
+        await asyncio.sleep(0)
 
     async def name_of(self, user: str) -> str:
         person = await self.people.get(user)
