@@ -114,6 +114,10 @@ async def show_waiting(work: Work, errand: Errand) -> None:
         ahead = [each for each in lane if each.id < turn.id]
         if not ahead or all(each.id != turn.id for each in lane):
             return
+        in_order = all(each.message_ts or each.route != turn.route for each in ahead)
+        wants_status = tried == 1
+        if not (refusal or in_order or wants_status):
+            continue
         async with work.running.lease(turn.id) as turn:
             if turn.ended_at or turn.started_at:
                 return
@@ -124,8 +128,7 @@ async def show_waiting(work: Work, errand: Errand) -> None:
                 )
                 await deliver(work, writer)
                 return
-            in_order = all(each.message_ts or each.route != turn.route for each in ahead)
             if in_order and turn.route != Route.PRIVATE and await writer.show_now(WAITING):
                 return
-            if tried == 1:
+            if wants_status:
                 await writer.set_status("has a question waiting…")
