@@ -1,5 +1,6 @@
 """What the FactQL and HitKeep stand-ins share: a loopback server whose streams can be paced and broken."""
 
+import abc
 import asyncio
 import enum
 import json
@@ -93,7 +94,7 @@ def to_json(value: Any) -> str:
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
-class StreamingSandbox:
+class StreamingSandbox(abc.ABC):
     """`script`, `fail` and `hang_up` queue up, and each call takes the next in the order given."""
 
     stream_headers: ClassVar[Mapping[str, str]]
@@ -159,8 +160,8 @@ class StreamingSandbox:
         self._dice = random.Random(seed)
         self._fault_rate = rate
 
-    def _application(self) -> web.Application:
-        raise NotImplementedError
+    @abc.abstractmethod
+    def _application(self) -> web.Application: ...
 
     def _frame(self, event: str, data: str) -> str:
         return f"event: {event}\ndata: {data}\n\n"
